@@ -1,0 +1,1 @@
+"""The conformance suite: cases, comparison, runners and the recorder."""

@@ -1,0 +1,55 @@
+"""The errors by which an op refuses a call. Their names follow `tf.errors`."""
+
+
+class OpError(Exception):
+    """An op refused a call.
+
+    `op` and `constraint` name the op and the broken constraint, where they are known.
+    `unspecified` is true when the reference chose to refuse and backends may do otherwise.
+    """
+
+    def __init__(self, message: str, constraint: str | None = None, unspecified: bool = False) -> None:
+        super().__init__(message)
+        self.message = message
+        self.constraint = constraint
+        self.unspecified = unspecified
+        self.op: str | None = None
+
+    def __str__(self) -> str:
+        return f"{self.op}: {self.message}" if self.op else self.message
+
+
+class InvalidArgumentError(OpError):
+    """An argument breaks a constraint."""
+
+
+class ArgumentTypeError(InvalidArgumentError, TypeError):
+    """An argument is missing, unknown, or of a type that the op cannot take."""
+
+
+class NotFoundError(OpError):
+    """A file or resource does not exist."""
+
+
+class PermissionDeniedError(OpError):
+    """A file may not be read."""
+
+
+class FailedPreconditionError(OpError):
+    """A file or resource is not in the state that the op needs."""
+
+
+class OutOfRangeError(OpError):
+    """A position lies past the end of its range."""
+
+
+class UnimplementedError(OpError):
+    """The call is well formed, but TensorFlow has no CPU kernel for it."""
+
+
+class ResourceExhaustedError(OpError):
+    """The result would not fit in memory."""
+
+
+class InternalError(OpError):
+    """TensorFlow's class for a few refusals. With no `constraint`, it is a bug in opcanon."""

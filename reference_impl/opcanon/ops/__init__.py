@@ -1,0 +1,1 @@
+"""The declarations, one module per topic. `opcanon.spec.registry` finds them."""

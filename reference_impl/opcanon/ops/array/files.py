@@ -1,0 +1,61 @@
+"""Tensors that live in files."""
+
+import math
+import os
+
+import numpy as np
+
+from opcanon.errors import InternalError, NotFoundError, PermissionDeniedError, UnimplementedError
+from opcanon.spec import (
+    ALL,
+    EXACT,
+    DType,
+    FilePath,
+    Out,
+    Shape,
+    Tensor,
+    allocatable,
+    assume,
+    bool_,
+    op,
+    require,
+    string,
+    uint8,
+    unspecified,
+)
+
+
+@op(dtype=ALL, outputs="tensor", accuracy=EXACT)
+def ImmutableConst(*, dtype: DType[Out], shape: Shape, memory_region_name: FilePath) -> Tensor[Out]:
+    """Map a file into memory as a read-only tensor.
+
+    The file holds the raw elements in row-major order, little-endian, with no header. Bytes past the
+    tensor's end are ignored. Nothing is read until it is used, so a large file costs almost no memory.
+
+    Args:
+        dtype: The data type of the elements.
+        shape: The shape of the tensor. Every size must be known.
+        memory_region_name: The path of the file.
+
+    Returns:
+        tensor: The file's contents. It cannot be written to.
+
+    Unspecified:
+        changed-file: The result of changing the file while it is mapped, or between two calls. Eager
+            TensorFlow may remember a path's first contents.
+        boolean-bytes: The meaning of a byte other than 0 or 1 as a boolean.
+        file-is-readable: TensorFlow's error for a file that may not be read depends on the file system.
+    """
+    path = memory_region_name
+    require("dtype-not-string", dtype != string, UnimplementedError)
+    require("shape-is-known", shape is not None and -1 not in shape)
+    require("file-exists", os.path.isfile(path), NotFoundError)
+    assume("file-is-readable", os.access(path, os.R_OK), PermissionDeniedError)
+    sizes, file_size = tuple(shape or ()), os.path.getsize(path)
+    require("file-not-empty", file_size > 0)
+    require("file-holds-tensor", file_size >= math.prod(sizes) * dtype.itemsize, InternalError)
+    if 0 in sizes:
+        return np.empty(allocatable(sizes), dtype)
+    tensor = np.memmap(path, dtype, mode="r", shape=sizes)
+    unspecified("boolean-bytes", lambda: dtype == bool_ and tensor.view(uint8) > 1)
+    return tensor

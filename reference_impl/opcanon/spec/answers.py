@@ -1,0 +1,40 @@
+"""The closed set of ways in which several results of one call can all be right."""
+
+from collections.abc import Callable
+from typing import Any, Literal, NamedTuple
+
+Kind = Literal["any-order", "any-order-of-ties", "handles", "any-values", "anything"]
+
+
+class Answers(NamedTuple):
+    """A comparator for some outputs. It applies where `when`, given the arguments by keyword, is true."""
+
+    kind: Kind
+    outputs: tuple[str, ...]
+    axis: int = 0
+    when: Callable[..., Any] | None = None
+
+
+def any_order(outputs: str, *, axis: int = 0, when: Callable[..., Any] | None = None) -> Answers:
+    """The outputs may be permuted along `axis` (0 or -1), all in the same way."""
+    return Answers("any-order", tuple(outputs.split()), axis, when)
+
+
+def any_order_of_ties(outputs: str, *, axis: int = 0, when: Callable[..., Any] | None = None) -> Answers:
+    """Like `any_order`, but the first output is a key that must match in place."""
+    return Answers("any-order-of-ties", tuple(outputs.split()), axis, when)
+
+
+def handles(output: str) -> Answers:
+    """The values are opaque: any will do, if no two are equal."""
+    return Answers("handles", (output,))
+
+
+def any_values(outputs: str, *, when: Callable[..., Any] | None = None) -> Answers:
+    """Only dtype and shape are specified."""
+    return Answers("any-values", tuple(outputs.split()), 0, when)
+
+
+def anything(outputs: str, *, when: Callable[..., Any] | None = None) -> Answers:
+    """Nothing about the outputs is specified."""
+    return Answers("anything", tuple(outputs.split()), 0, when)

@@ -1,0 +1,137 @@
+"""Matching a call's keywords to an op's signature, and the checks that the signature implies."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from opcanon.errors import ArgumentTypeError, InvalidArgumentError
+from opcanon.spec.conversion import own_dtype, to_array, to_attribute
+from opcanon.spec.dtypes import NAMES, Array, NumpyDType, dtype_name, string
+from opcanon.spec.signature import REQUIRED, Attribute, Signature, TensorSlot
+
+MATCHING_DTYPES = "matching-dtypes"
+SUPPORTED_DTYPE = "supported-dtype"
+_PLAIN_DTYPES = frozenset(NAMES) - {string}
+
+
+def choice_constraint(attribute: Attribute) -> str:
+    return f"known-{attribute.name.replace('_', '-')}"
+
+
+class Binder:
+    """Converts and checks the arguments of one op. Bodies get read-only, C-contiguous arrays."""
+
+    def __init__(self, signature: Signature, preferred: Mapping[str, NumpyDType]) -> None:
+        self.signature = signature
+        self.preferred = preferred
+        self.keywords = frozenset(signature.keywords) | {"name"}
+        optional = [attribute for attribute in signature.attributes if attribute.default is not REQUIRED]
+        self.defaults = {item.name: to_attribute(item.name, item.kind, item.default) for item in optional}
+        self.required = frozenset(signature.keywords) - set(self.defaults)
+
+    def bind(self, given: Mapping[str, Any]) -> dict[str, Any]:
+        if not self.required <= given.keys() <= self.keywords:
+            raise self._wrong_keywords(given)
+        bound = dict(self.defaults)
+        for attribute in self.signature.attributes:
+            value = given.get(attribute.name)
+            if value is not None or attribute.default is REQUIRED:
+                bound[attribute.name] = self._attribute(attribute, value)
+
+        # Arrays settle the dtype variables first; Python values then follow them.
+        settled: dict[str, NumpyDType] = {}
+        later = []
+        for slot in self.signature.inputs:
+            value = given[slot.name]
+            if slot.form == "tensor" and _is_ready(value):
+                bound[slot.name] = self._admit(slot, value, settled)
+            else:
+                later.append(slot)
+        if later:
+            self._convert(later, given, settled, bound)
+        return bound
+
+    def _convert(
+        self,
+        slots: list[TensorSlot],
+        given: Mapping[str, Any],
+        settled: dict[str, NumpyDType],
+        bound: dict[str, Any],
+    ) -> None:
+        try:
+            for slot in slots:
+                if slot.variable and slot.variable not in settled and slot.form != "mixed-list":
+                    own = own_dtype(given[slot.name])
+                    if own is not None:
+                        settled[slot.variable] = own
+            for slot in slots:
+                value = given[slot.name]
+                arrays = [
+                    self._admit(slot, self._array(slot, item, settled), settled)
+                    for item in ([value] if slot.form == "tensor" else _listed(value))
+                ]
+                bound[slot.name] = arrays[0] if slot.form == "tensor" else arrays
+        except ArgumentTypeError as error:
+            if error.constraint is None:
+                raise ArgumentTypeError(f"{slot.name}: {error.message}") from None
+            raise
+
+    def _array(self, slot: TensorSlot, value: Any, settled: Mapping[str, NumpyDType]) -> Array:
+        if _is_ready(value):
+            return value
+        if slot.variable is None:
+            return to_array(value, slot.dtype)
+        return to_array(value, settled.get(slot.variable, self.preferred.get(slot.variable)))
+
+    def _admit(self, slot: TensorSlot, array: Array, settled: dict[str, NumpyDType]) -> Array:
+        dtype = array.dtype
+        if slot.variable is None:
+            if dtype != slot.dtype:
+                raise _unsupported(slot.name, dtype, NAMES[slot.dtype])  # type: ignore[index]
+        elif slot.form != "mixed-list" and settled.setdefault(slot.variable, dtype) != dtype:
+            raise ArgumentTypeError(
+                f"constraint '{MATCHING_DTYPES}' is broken: {slot.name} is {dtype_name(dtype)}, but another "
+                f"tensor of type {slot.variable} is {dtype_name(settled[slot.variable])}",
+                MATCHING_DTYPES,
+            )
+        elif dtype not in self.signature.variables[slot.variable].members:
+            raise _unsupported(slot.name, dtype, self.signature.variables[slot.variable])
+        view = array.view()
+        view.setflags(write=False)
+        return view
+
+    def _attribute(self, attribute: Attribute, given: Any) -> Any:
+        value = to_attribute(attribute.name, attribute.kind, given)
+        if attribute.kind == "dtype" and value not in self.signature.variables[attribute.name]:
+            raise _unsupported(attribute.name, value, self.signature.variables[attribute.name])
+        if attribute.choices and value not in attribute.choices:
+            constraint = choice_constraint(attribute)
+            raise InvalidArgumentError(
+                f"constraint '{constraint}' is broken: {attribute.name} is {value!r}, "
+                f"not one of {', '.join(map(repr, attribute.choices))}",
+                constraint,
+            )
+        return value
+
+    def _wrong_keywords(self, given: Mapping[str, Any]) -> ArgumentTypeError:
+        unknown = [name for name in given if name not in self.keywords]
+        missing = [name for name in self.signature.keywords if name in self.required and name not in given]
+        problem = f"unknown argument {', '.join(unknown)}" if unknown else f"missing {', '.join(missing)}"
+        return ArgumentTypeError(f"{problem}; the arguments are {', '.join(self.signature.keywords)}")
+
+
+def _is_ready(value: Any) -> bool:
+    return type(value) is np.ndarray and value.dtype in _PLAIN_DTYPES and (f := value.flags).c_contiguous and f.aligned
+
+
+def _listed(value: Any) -> list[Any]:
+    if isinstance(value, list | tuple):
+        return list(value)
+    if hasattr(value, "__array__") and np.ndim(value) > 0:
+        return list(np.asarray(value))
+    raise ArgumentTypeError(f"expected a list of tensors, not {type(value).__name__}")
+
+
+def _unsupported(name: str, dtype: NumpyDType, allowed: object) -> ArgumentTypeError:
+    return ArgumentTypeError(f"{name} cannot be {dtype_name(dtype)}; it takes {allowed}", SUPPORTED_DTYPE)

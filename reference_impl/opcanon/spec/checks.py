@@ -1,0 +1,58 @@
+"""Constraints that many ops share."""
+
+import math
+from collections.abc import Iterable, Sequence
+from itertools import zip_longest
+from typing import Any
+
+from opcanon.errors import ResourceExhaustedError
+from opcanon.spec.constraints import require, unspecified
+
+MAX_ELEMENTS = 2**34
+MAX_RANK = 64
+
+SHARED_TEXT = {
+    "axis-in-range": "An axis must exist. A negative axis counts from the last.",
+    "broadcastable": "Shapes are aligned at their last axes. Each pair of sizes is equal, or one of them is 1.",
+    "deep-broadcast": "TensorFlow's kernels refuse to broadcast when more than five runs of axes "
+    "broadcast in different ways. The reference has no such limit.",
+}
+
+
+def valid_axis(axis: Any, rank: int) -> int:
+    """`axis` as a number from 0."""
+    axis = int(axis)
+    require("axis-in-range", -rank <= axis < rank)
+    return axis % rank
+
+
+def broadcastable(x_shape: Sequence[int], y_shape: Sequence[int]) -> tuple[int, ...]:
+    """The shape that two shapes broadcast to."""
+    if x_shape == y_shape:
+        return tuple(x_shape)
+    require("broadcastable", all(m == n or m == 1 or n == 1 for m, n in aligned(x_shape, y_shape)))
+    unspecified("deep-broadcast", lambda: broadcast_runs(x_shape, y_shape) > 5)
+    return allocatable(n if m == 1 else m for m, n in aligned(x_shape, y_shape))
+
+
+def aligned(x_shape: Sequence[int], y_shape: Sequence[int]) -> list[tuple[int, int]]:
+    """The pairs of sizes that broadcasting matches."""
+    return list(zip_longest(reversed(x_shape), reversed(y_shape), fillvalue=1))[::-1]
+
+
+def broadcast_runs(x_shape: Sequence[int], y_shape: Sequence[int]) -> int:
+    """The rank that is left once neighbouring axes that broadcast alike are merged."""
+    kinds = [(m == 1, n == 1) for m, n in aligned(x_shape, y_shape) if (m, n) != (1, 1)]
+    return sum(index == 0 or kind != kinds[index - 1] for index, kind in enumerate(kinds))
+
+
+def allocatable(sizes: Iterable[Any]) -> tuple[int, ...]:
+    """`sizes` as a shape, refused at once if no machine could hold it. Sizes are not negative."""
+    shape = tuple(map(int, sizes))
+    if len(shape) > MAX_RANK:
+        raise ResourceExhaustedError(f"rank {len(shape)} is over the limit of {MAX_RANK}", unspecified=True)
+    # NumPy refuses an empty array too when its other sizes overflow.
+    if math.prod(shape) > MAX_ELEMENTS or math.prod(filter(None, shape)) >= 2**59:
+        message = f"a tensor of shape {list(shape)} is over the limit of {MAX_ELEMENTS:,} elements"
+        raise ResourceExhaustedError(message, unspecified=True)
+    return shape

@@ -1,0 +1,215 @@
+"""Turning what callers pass into arrays and attribute values, by TensorFlow's rules."""
+
+import operator
+import os
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from opcanon.errors import ArgumentTypeError
+from opcanon.spec import dtypes
+from opcanon.spec.dtypes import Array, NumpyDType, dtype_name
+
+_PYTHON_TYPES = (bool, int, float, complex, str, bytes, range)
+_TARGETS = {
+    bool: dtypes.NUMBERS | dtypes.bool_,
+    int: dtypes.NUMBERS,
+    float: dtypes.INEXACT,
+    complex: dtypes.COMPLEX,
+    bytes: dtypes.DTypes(dtypes.string),
+}
+_NATURAL = {bool: dtypes.bool_, float: dtypes.float32, complex: dtypes.complex128, bytes: dtypes.string}
+_MAX_NESTING = 64
+
+
+def own_dtype(value: Any, depth: int = 0) -> NumpyDType | None:
+    """The dtype of the first array in `value`, or `None` for Python numbers, strings and lists of them."""
+    if type(value) in _PYTHON_TYPES:
+        return None
+    if not isinstance(value, list | tuple):
+        return _typed_array(value).dtype
+    if depth == _MAX_NESTING:
+        raise ArgumentTypeError(f"lists are nested more than {_MAX_NESTING} deep")
+    for item in value:
+        if type(item) not in _PYTHON_TYPES and (dtype := own_dtype(item, depth + 1)) is not None:
+            return dtype
+    return None
+
+
+def to_array(value: Any, dtype: NumpyDType | None = None) -> Array:
+    """`value` as a C-contiguous array in native byte order.
+
+    Python values take `dtype`, if it is given. Arrays keep their own, so the caller checks the result.
+    """
+    own = own_dtype(value)
+    if own is None:
+        return _python_array(value, dtype)
+    if not isinstance(value, list | tuple):
+        return _typed_array(value)
+    items = [to_array(item, own) for item in value]
+    if len({item.dtype for item in items}) > 1:
+        raise ArgumentTypeError("a list holds arrays of different dtypes")
+    if len({item.shape for item in items}) > 1:
+        raise ArgumentTypeError("a list holds arrays of different shapes")
+    return np.stack(items)
+
+
+def _typed_array(value: Any) -> Array:
+    if isinstance(value, np.ma.MaskedArray):
+        raise ArgumentTypeError("a masked array is not a tensor; fill it first")
+    if not isinstance(value, (np.ndarray, *_PYTHON_TYPES)) and not hasattr(value, "__array__"):
+        raise ArgumentTypeError(f"{type(value).__name__} is not a dense tensor")
+    array = np.asarray(value)
+    if array.dtype.kind in "OSUT":
+        return _strings(array)
+    dtype = dtypes.find_dtype(array.dtype)
+    if dtype is None:
+        raise ArgumentTypeError(f"TensorFlow has no dtype {array.dtype}")
+    return np.require(array, dtype, ["C", "A"])
+
+
+def _strings(array: Array) -> Array:
+    items = array.ravel().tolist()
+    if array.dtype == dtypes.string and set(map(type, items)) <= {bytes}:
+        return np.asarray(array, order="C")
+    result = np.empty(len(items), dtypes.string)
+    result[:] = [_bytes(item) for item in items]
+    return result.reshape(array.shape)
+
+
+def _bytes(item: Any) -> bytes:
+    if isinstance(item, bytes):
+        return bytes(item)
+    if not isinstance(item, str):
+        raise ArgumentTypeError(f"a string tensor holds bytes or str, not {type(item).__name__}")
+    try:
+        return item.encode()
+    except UnicodeEncodeError:
+        raise ArgumentTypeError(f"{item!a} is not valid Unicode; pass bytes") from None
+
+
+def _python_array(value: Any, dtype: NumpyDType | None) -> Array:
+    try:
+        objects = np.array(value, dtype=object)
+    except ValueError:
+        raise ArgumentTypeError("the nested lists differ in length") from None
+    items = objects.ravel().tolist()
+    if not items:
+        return np.empty(objects.shape, dtypes.float32 if dtype is None else dtype)
+    kind = _widest_kind(set(map(type, items)))
+    if dtype is None:
+        dtype = _NATURAL[kind] if kind is not int else _integer_dtype(min(items), max(items))
+    if dtype not in _TARGETS[kind]:
+        raise ArgumentTypeError(f"a Python {kind.__name__} does not convert to {dtype_name(dtype)}")
+    if kind is bytes:
+        return _strings(objects)
+    if dtype in dtypes.INTEGERS:
+        if min(items) < -(2**63) or max(items) >= (2**64 if dtype == dtypes.uint64 else 2**63):
+            raise ArgumentTypeError("an integer does not fit in 64 bits")
+        return np.array([item % 2**64 for item in items], np.uint64).astype(dtype).reshape(objects.shape)
+    return _python_floats(objects, dtype) if dtype in dtypes.INEXACT else objects.astype(dtype)
+
+
+def _python_floats(objects: Array, dtype: NumpyDType) -> Array:
+    try:
+        exact = objects.astype(dtypes.complex128 if dtype in dtypes.COMPLEX else dtypes.float64)
+    except OverflowError:
+        raise ArgumentTypeError("an integer is too large for a float") from None
+    with np.errstate(all="ignore"):
+        result = exact.astype(dtype)
+    if dtype == dtypes.float32 and (np.isinf(result) & np.isfinite(exact)).any():
+        raise ArgumentTypeError("a number is too large for float32")
+    return result
+
+
+def _widest_kind(kinds: set[type]) -> type:
+    if kinds & {list, tuple, range}:
+        raise ArgumentTypeError("the nested lists differ in length")
+    if kinds <= {str, bytes}:
+        return bytes
+    if kinds == {bool}:
+        return bool
+    if not kinds <= {int, float, complex}:
+        raise ArgumentTypeError(f"a list mixes {' and '.join(sorted(kind.__name__ for kind in kinds))}")
+    return next(kind for kind in (complex, float, int) if kind in kinds)
+
+
+def _integer_dtype(least: int, greatest: int) -> NumpyDType:
+    return dtypes.int32 if least >= -(2**31) and greatest < 2**31 else dtypes.int64
+
+
+def _int(value: Any) -> int:
+    if isinstance(value, float) and value.is_integer():
+        value = int(value)
+    number = operator.index(value)
+    if not -(2**63) <= number < 2**63:
+        raise ValueError(value)
+    return number
+
+
+def _float(value: Any) -> float:
+    if isinstance(value, str | bytes | complex | np.complexfloating):
+        raise TypeError(value)
+    # TensorFlow stores float attributes in 32 bits.
+    with np.errstate(over="ignore"):
+        return float(np.float32(float(value)))
+
+
+def _bool(value: Any) -> bool:
+    if not isinstance(value, bool | np.bool_):
+        raise TypeError(value)
+    return bool(value)
+
+
+def _string(value: Any) -> str:
+    if isinstance(value, bytes):
+        return value.decode(errors="surrogateescape")
+    if not isinstance(value, str):
+        raise TypeError(value)
+    return value
+
+
+def _items(value: Any) -> Any:
+    if not isinstance(value, list | tuple | range | np.ndarray):
+        raise TypeError(value)
+    return value
+
+
+def _dtype(value: Any) -> NumpyDType:
+    dtype = dtypes.find_dtype(value)
+    if dtype is None:
+        raise TypeError(value)
+    return dtype
+
+
+def _shape(value: Any) -> tuple[int, ...] | None:
+    if value is None:
+        return None
+    listed = [value] if isinstance(value, int) else _items(value)
+    sizes = tuple(-1 if size is None else _int(size) for size in listed)
+    if any(size < -1 for size in sizes):
+        raise ValueError(value)
+    return sizes
+
+
+# For each kind of attribute: its converter, and how an error describes it.
+ATTRIBUTE_KINDS: dict[str, tuple[Callable[[Any], Any], str]] = {
+    "int": (_int, "a 64-bit integer"),
+    "float": (_float, "a real number"),
+    "bool": (_bool, "true or false"),
+    "string": (_string, "a string"),
+    "path": (os.fsdecode, "a path"),
+    "ints": (lambda value: tuple(map(_int, _items(value))), "a list of integers"),
+    "floats": (lambda value: tuple(map(_float, _items(value))), "a list of real numbers"),
+    "dtype": (_dtype, f"a dtype ({dtypes.ALL})"),
+    "shape": (_shape, "a list of sizes, with -1 or None for an unknown one"),
+}
+
+
+def to_attribute(name: str, kind: str, value: Any) -> Any:
+    convert, description = ATTRIBUTE_KINDS[kind]
+    try:
+        return convert(value)
+    except (TypeError, ValueError, OverflowError):
+        raise ArgumentTypeError(f"{name} must be {description}, not {value!r:.80}") from None

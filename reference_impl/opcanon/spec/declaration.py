@@ -1,0 +1,170 @@
+"""The `@op` decorator, which turns a typed function into an op."""
+
+from collections import namedtuple
+from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property, wraps
+from typing import Any, TypeVar, cast
+
+import numpy as np
+
+from opcanon.errors import ArgumentTypeError, InternalError, OpError, ResourceExhaustedError
+from opcanon.spec.accuracy import Accuracy
+from opcanon.spec.answers import Answers
+from opcanon.spec.binding import Binder
+from opcanon.spec.dtypes import Array, DTypes, NumpyDType, as_dtypes, string
+from opcanon.spec.signature import Signature, read_signature
+
+Body = TypeVar("Body", bound=Callable[..., Any])
+
+
+class Op:
+    """A declared op. Calling `function` runs it; the other members describe it."""
+
+    function: Callable[..., Any]
+
+    def __init__(
+        self,
+        body: Callable[..., Any],
+        variables: Mapping[str, DTypes],
+        accuracy: Accuracy,
+        output_names: Sequence[str],
+        renamed: Mapping[str, str],
+        lengths: Mapping[str, str],
+        preferred: Mapping[str, NumpyDType],
+        answers: Sequence[Answers],
+        related: Sequence[str],
+        implied: Sequence[str],
+        stateful: bool,
+    ) -> None:
+        self.body = body
+        self.name = body.__name__
+        self.variables = variables
+        self.accuracy = accuracy
+        self.output_names = output_names
+        self.renamed = renamed
+        self.lengths = lengths
+        self.preferred = preferred
+        self.answers = answers
+        self.related = related
+        self.implied = implied
+        self.stateful = stateful
+
+    def __repr__(self) -> str:
+        return f"<op {self.name}>"
+
+    @property
+    def family(self) -> str:
+        return self.body.__module__.split(".")[-2]
+
+    @property
+    def topic(self) -> str:
+        return self.body.__module__.split(".")[-1]
+
+    @property
+    def dtypes(self) -> DTypes:
+        """The dtypes that cases are labelled with: those of the first variable, or of the first input."""
+        if self.variables:
+            return next(iter(self.variables.values()))
+        return DTypes(cast(NumpyDType, self.signature.inputs[0].dtype))
+
+    @cached_property
+    def signature(self) -> Signature:
+        return read_signature(self.body, self.variables, self.output_names, self.renamed, self.lengths)
+
+    @cached_property
+    def binder(self) -> Binder:
+        return Binder(self.signature, self.preferred)
+
+    @cached_property
+    def _result_type(self) -> Any:
+        return namedtuple(self.name, self.output_names)
+
+    def listed_outputs(self, result: Any) -> list[Any]:
+        """A call's result as one entry per output."""
+        return [result] if len(self.output_names) == 1 else list(result)
+
+    @np.errstate(all="ignore")
+    def run(self, given: Mapping[str, Any]) -> Any:
+        try:
+            result = self.body(**self.binder.bind(given))
+            if len(self.output_names) == 1:
+                return _finished(result)
+            return self._result_type._make(map(_finished, result))
+        except OpError as error:
+            error.op = self.name
+            raise
+        except MemoryError:
+            raise self._named(ResourceExhaustedError("not enough memory", unspecified=True)) from None
+        except Exception as error:
+            raise self._named(InternalError(f"a bug in opcanon: {type(error).__name__}: {error}")) from error
+
+    def _named(self, error: OpError) -> OpError:
+        error.op = self.name
+        return error
+
+
+def _finished(result: Any) -> Array | list[Any]:
+    if type(result) is list:
+        return [_finished(item) for item in result]
+    if isinstance(result, np.memmap):
+        return result
+    array = np.array(result, string) if isinstance(result, bytes) else np.asarray(result)
+    # Only views of inputs and broadcasts are read-only. The copy keeps results apart from the caller's arrays.
+    return array if array.flags.writeable else array.copy()
+
+
+def op(
+    *,
+    accuracy: Accuracy,
+    outputs: str = "output",
+    renamed: Mapping[str, str] | None = None,
+    lengths: Mapping[str, str] | None = None,
+    prefer: Mapping[str, NumpyDType] | None = None,
+    answers: Sequence[Answers] = (),
+    related: str = "",
+    implied: str = "",
+    stateful: bool = False,
+    **variables: DTypes | NumpyDType,
+) -> Callable[[Body], Body]:
+    """Declare an op. Lists of names are separated by spaces.
+
+    Args:
+        accuracy: How close a backend must come.
+        outputs: TensorFlow's names for the results.
+        renamed: The name in graphs of each argument that Python calls otherwise.
+        lengths: For a list of tensors, the attribute that holds its length, where that is not `N`.
+        prefer: The dtype that Python values take for a variable, where TensorFlow gives it a default.
+        answers: How several results can all be right.
+        related: Ops that the page links to.
+        implied: Constraints in shared helpers that no call of this op can break.
+        stateful: Whether the op reads or changes `opcanon.Resources`.
+        variables: The dtypes of each of TensorFlow's dtype attributes. The first labels the cases.
+    """
+
+    def declare(body: Body) -> Body:
+        declared = Op(
+            body,
+            {name: as_dtypes(members) for name, members in variables.items()},
+            accuracy,
+            outputs.split(),
+            renamed or {},
+            lengths or {},
+            prefer or {},
+            answers,
+            related.split(),
+            implied.split(),
+            stateful,
+        )
+
+        @wraps(body)
+        def function(*positional: Any, **given: Any) -> Any:
+            if positional:
+                keywords = ", ".join(declared.signature.keywords)
+                raise ArgumentTypeError(f"{declared.name} takes only keyword arguments: {keywords}")
+            return declared.run(given)
+
+        function.op = declared  # type: ignore[attr-defined]
+        declared.function = function
+        return cast(Body, function)
+
+    return declare

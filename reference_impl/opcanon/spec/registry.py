@@ -1,0 +1,73 @@
+"""Finding ops by name. A topic is imported only when one of its ops is asked for."""
+
+import importlib
+import os
+import re
+from functools import cache
+
+from opcanon.errors import NotFoundError
+from opcanon.spec.declaration import Op
+
+_OPS_FOLDER = os.path.join(os.path.dirname(os.path.dirname(__file__)), "ops")
+# Ops are the only functions whose names start with a capital.
+_DECLARATION = re.compile(rb"\ndef ([A-Z]\w*)\(")
+_PREFIX = re.compile(r"^((tf|tensorflow|opcanon)(\.|::))?((raw_ops|ops)(\.|::))?")
+
+
+@cache
+def _modules() -> dict[str, str]:
+    modules = {}
+    for family in os.scandir(_OPS_FOLDER):
+        for topic in os.scandir(family) if family.is_dir() else ():
+            if topic.name.endswith(".py"):
+                with open(topic, "rb") as file:
+                    for name in _DECLARATION.findall(file.read()):
+                        modules[name.decode()] = f"opcanon.ops.{family.name}.{topic.name[:-3]}"
+    return dict(sorted(modules.items()))
+
+
+def op_names() -> list[str]:
+    return list(_modules())
+
+
+def has_op(name: str) -> bool:
+    return name in _modules()
+
+
+def family_of(name: str) -> str:
+    """An op's family, without importing its topic."""
+    return _modules()[name].split(".")[-2]
+
+
+@cache
+def get_op(name: str) -> Op:
+    """The op of exactly this name."""
+    if not has_op(name):
+        raise NotFoundError(unknown_op_message(name))
+    return getattr(importlib.import_module(_modules()[name]), name).op
+
+
+def all_ops() -> list[Op]:
+    return [get_op(name) for name in _modules()]
+
+
+def find_op(spelling: str) -> Op:
+    """The op that a person means: `SparseAdd`, `sparse_add` and `tf.raw_ops.SparseAdd` are one."""
+    return get_op(spelling if has_op(spelling) else _by_key().get(_key(spelling), spelling))
+
+
+def unknown_op_message(spelling: str) -> str:
+    import difflib  # only a failure pays for it
+
+    close = [_by_key()[key] for key in difflib.get_close_matches(_key(spelling), _by_key())]
+    hint = f"Did you mean {' or '.join(close)}?" if close else "`opcanon list` names them all."
+    return f"there is no op {spelling!r}. {hint}"
+
+
+@cache
+def _by_key() -> dict[str, str]:
+    return {_key(name): name for name in _modules()}
+
+
+def _key(spelling: str) -> str:
+    return re.sub(r"[_.\-]", "", _PREFIX.sub("", spelling.strip())).lower()
