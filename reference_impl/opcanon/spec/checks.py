@@ -6,9 +6,8 @@ from itertools import zip_longest
 from typing import Any
 
 from opcanon.errors import ResourceExhaustedError
-from opcanon.spec.constraints import require, unspecified
+from opcanon.spec.constraints import max_elements, require, unspecified
 
-MAX_ELEMENTS = 2**34
 MAX_RANK = 64
 
 SHARED_TEXT = {
@@ -52,7 +51,7 @@ def allocatable(sizes: Iterable[Any]) -> tuple[int, ...]:
     if len(shape) > MAX_RANK:
         raise ResourceExhaustedError(f"rank {len(shape)} is over the limit of {MAX_RANK}", unspecified=True)
     # NumPy refuses an empty array too when its other sizes overflow.
-    if math.prod(shape) > MAX_ELEMENTS or math.prod(filter(None, shape)) >= 2**59:
-        message = f"a tensor of shape {list(shape)} is over the limit of {MAX_ELEMENTS:,} elements"
+    if math.prod(shape) > max_elements() or math.prod(filter(None, shape)) >= 2**59:
+        message = f"a tensor of shape {list(shape)} is over the limit of {max_elements():,} elements"
         raise ResourceExhaustedError(message, unspecified=True)
     return shape

@@ -13,6 +13,8 @@ import numpy as np
 
 from opcanon.errors import InvalidArgumentError, OpError
 
+MAX_ELEMENTS = 2**34
+
 
 def require(name: str, condition: Any, error: type[OpError] = InvalidArgumentError) -> None:
     """Refuse the call, as TensorFlow does, unless `condition` holds. An array must hold everywhere."""
@@ -39,7 +41,8 @@ def _explain(name: str, condition: Any) -> str:
 class Remarks:
     """What the bodies said of the calls made under `observe`."""
 
-    def __init__(self) -> None:
+    def __init__(self, max_elements: int) -> None:
+        self.max_elements = max_elements
         self.quirks: list[str] = []
         self.unspecified: list[str] = []
         self.open_elements: list[tuple[int, Any]] = []
@@ -50,14 +53,19 @@ _REMARKS: ContextVar[Remarks | None] = ContextVar("remarks", default=None)
 
 
 @contextmanager
-def observe() -> Iterator[Remarks]:
+def observe(max_elements: int = MAX_ELEMENTS) -> Iterator[Remarks]:
     """Collect remarks. Elsewhere their conditions are never evaluated, so they cost nothing."""
-    remarks = Remarks()
+    remarks = Remarks(max_elements)
     token = _REMARKS.set(remarks)
     try:
         yield remarks
     finally:
         _REMARKS.reset(token)
+
+
+def max_elements() -> int:
+    """The size of the largest tensor that an op may make."""
+    return remarks.max_elements if (remarks := _REMARKS.get()) else MAX_ELEMENTS
 
 
 def quirk(name: str, when: Callable[[], Any]) -> None:

@@ -34,6 +34,7 @@ class Op:
         answers: Sequence[Answers],
         related: Sequence[str],
         implied: Sequence[str],
+        narrowed: Sequence[str],
         stateful: bool,
     ) -> None:
         self.body = body
@@ -47,6 +48,7 @@ class Op:
         self.answers = answers
         self.related = related
         self.implied = implied
+        self.narrowed = narrowed
         self.stateful = stateful
 
     def __repr__(self) -> str:
@@ -123,6 +125,7 @@ def op(
     answers: Sequence[Answers] = (),
     related: str = "",
     implied: str = "",
+    narrowed: str = "",
     stateful: bool = False,
     **variables: DTypes | NumpyDType,
 ) -> Callable[[Body], Body]:
@@ -137,6 +140,7 @@ def op(
         answers: How several results can all be right.
         related: Ops that the page links to.
         implied: Constraints in shared helpers that no call of this op can break.
+        narrowed: Variables for which TensorFlow registers more dtypes than its kernel can run.
         stateful: Whether the op reads or changes `opcanon.Resources`.
         variables: The dtypes of each of TensorFlow's dtype attributes. The first labels the cases.
     """
@@ -153,6 +157,7 @@ def op(
             answers,
             related.split(),
             implied.split(),
+            narrowed.split(),
             stateful,
         )
 

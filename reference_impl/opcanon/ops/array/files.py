@@ -44,14 +44,17 @@ def ImmutableConst(*, dtype: DType[Out], shape: Shape, memory_region_name: FileP
         changed-file: The result of changing the file while it is mapped, or between two calls. Eager
             TensorFlow may remember a path's first contents.
         boolean-bytes: The meaning of a byte other than 0 or 1 as a boolean.
+        rank-is-known: TensorFlow accepts a shape of unknown rank, which describes no tensor.
         file-is-readable: TensorFlow's error for a file that may not be read depends on the file system.
     """
     path = memory_region_name
     require("dtype-not-string", dtype != string, UnimplementedError)
-    require("shape-is-known", shape is not None and -1 not in shape)
+    assume("rank-is-known", shape is not None)
+    sizes = tuple(shape or ())
+    require("sizes-are-known", -1 not in sizes)
     require("file-exists", os.path.isfile(path), NotFoundError)
     assume("file-is-readable", os.access(path, os.R_OK), PermissionDeniedError)
-    sizes, file_size = tuple(shape or ()), os.path.getsize(path)
+    file_size = os.path.getsize(path)
     require("file-not-empty", file_size > 0)
     require("file-holds-tensor", file_size >= math.prod(sizes) * dtype.itemsize, InternalError)
     if 0 in sizes:

@@ -48,6 +48,7 @@ SHARED_TEXT = {
 @op(
     T=SIGNED | float32 | float64 | COMPLEX,
     Treal=SIGNED | float32 | float64,
+    narrowed="Treal",
     outputs="sum_indices sum_values sum_shape",
     accuracy=Ulps(0),
     related="SparseReorder SparseDenseCwiseMul",
@@ -82,8 +83,12 @@ def SparseAdd(
             the type's minimum, whose absolute value wraps around.
         unchecked-entries: Neither bounds nor order are checked. Unsorted operands are merged as if they
             were sorted: at each step the smaller of the two next indices is taken.
+
+    Unspecified:
+        other-threshold-dtype: TensorFlow does not check the threshold's data type, and misreads the bits of a wrong
+            one. The reference compares by value.
     """
-    require("thresh-is-real-part", thresh.dtype == a_values.real.dtype)
+    unspecified("other-threshold-dtype", lambda: thresh.dtype != a_values.real.dtype)
     sparse_parts(a_indices, a_values, a_shape)
     sparse_parts(b_indices, b_values, b_shape)
     require("some-axis", len(a_shape) > 0)

@@ -1,7 +1,7 @@
 """Rearranging the entries of a sparse tensor."""
 
 from opcanon.ops.sparse.coordinates import in_bounds, lexicographic_order, sparse_parts
-from opcanon.spec import ALL, EXACT, Int64, T, Tensor, any_order_of_ties, op, quirk, require
+from opcanon.spec import ALL, EXACT, Int64, T, Tensor, any_order_of_ties, op, quirk
 
 SHARED_TEXT = {
     "input_indices": "The indices of the sparse tensor's entries, with shape `[entries, rank]`.",
@@ -33,7 +33,6 @@ def SparseReorder(
         order-of-duplicates: The order among entries with the same index. The reference keeps their order.
     """
     sparse_parts(input_indices, input_values, input_shape)
-    require("some-axis", len(input_shape) > 0)
     quirk("unchecked-bounds", lambda: ~in_bounds(input_indices, input_shape))
     order = lexicographic_order(input_indices)
     return input_indices[order], input_values[order]

@@ -1,0 +1,3 @@
+from opcanon_conformance.cli import main
+
+main()

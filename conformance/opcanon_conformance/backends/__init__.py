@@ -1,0 +1,1 @@
+"""The backends that `opcanon check` can run."""

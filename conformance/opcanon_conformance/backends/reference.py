@@ -1,0 +1,33 @@
+"""opcanon's own reference implementation."""
+
+from contextlib import AbstractContextManager
+from typing import Any
+
+import numpy as np
+
+import opcanon
+from opcanon.errors import OpError
+from opcanon.spec.registry import get_op
+from opcanon_conformance.backends.base import Backend, BackendFailure, BackendInfo, Inputs, Refused, named_outputs
+from opcanon_conformance.cases import Case
+from opcanon_conformance.comparison import Outputs
+
+
+class ReferenceBackend(Backend):
+    def __init__(self) -> None:
+        self.info = BackendInfo("reference", opcanon.__version__, {"numpy": np.__version__})
+        self._constraint: str | None = None
+
+    def fresh_state(self, case: Case) -> AbstractContextManager[object]:
+        self._constraint = case.constraint
+        return opcanon.Resources()
+
+    def call(self, op: str, inputs: Inputs, attributes: dict[str, Any]) -> Outputs:
+        declared = get_op(op)
+        try:
+            return named_outputs(declared, declared.run({**inputs, **attributes}))
+        except OpError as error:
+            # Unlike other backends, the reference must refuse for the reason that the case names.
+            if error.constraint is None or self._constraint not in (None, error.constraint):
+                raise BackendFailure(str(error)) from error
+            raise Refused(str(error)) from error

@@ -1,0 +1,69 @@
+"""Real TensorFlow, eager, on the CPU."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+
+from opcanon.spec.registry import get_op
+from opcanon_conformance.backends.base import Backend, BackendInfo, Inputs, Refused, Unsupported, named_outputs
+from opcanon_conformance.cases import Case
+from opcanon_conformance.comparison import Outputs
+from opcanon_conformance.errors import UserError
+
+
+def import_tensorflow() -> Any:
+    os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
+    os.environ["CUDA_VISIBLE_DEVICES"] = "-1"
+    try:
+        import tensorflow
+    except ModuleNotFoundError as error:
+        raise UserError(f"{error.name} is not installed. In opcanon's folder: pip install '.[tensorflow]'") from None
+    return tensorflow
+
+
+class TensorFlowBackend(Backend):
+    """`TF_ENABLE_ONEDNN_OPTS` turns oneDNN on (1) or off (0); without it, TensorFlow decides by the CPU."""
+
+    def __init__(self) -> None:
+        self.tf = import_tensorflow()
+        from tensorflow.python.util import _pywrap_util_port
+
+        self.onednn = bool(_pywrap_util_port.IsMklEnabled())
+        self.info = BackendInfo("tensorflow", self.tf.__version__, {"onednn": "on" if self.onednn else "off"})
+        self._cases = 0
+        self._suffix = ""
+
+    @contextmanager
+    def fresh_state(self, case: Case) -> Iterator[None]:
+        if case.onednn_only and not self.onednn:
+            raise Unsupported("TensorFlow runs this case only with oneDNN on")
+        self._cases += 1
+        stateful = [step for step in case.steps if get_op(step.op).stateful]
+        # Emptying eager mode's containers takes a new context, which is slow. Names of its own do as well for a case.
+        self._suffix = f"-{self._cases}" if all(step.attributes.get("shared_name") for step in stateful) else ""
+        if not self._suffix:
+            from tensorflow.python.eager import context
+
+            context._reset_context()
+        yield
+
+    def call(self, op: str, inputs: Inputs, attributes: dict[str, Any]) -> Outputs:
+        declared = get_op(op)
+        if attributes.get("shared_name"):
+            attributes = {**attributes, "shared_name": attributes["shared_name"] + self._suffix}
+        # Given bare arrays, TensorFlow would cast the later ones to the first one's dtype.
+        tensors = {
+            name: [self._tensor(item) for item in value] if isinstance(value, list) else self._tensor(value)
+            for name, value in inputs.items()
+        }
+        try:
+            result = getattr(self.tf.raw_ops, op)(**tensors, **attributes)
+        except (self.tf.errors.OpError, ValueError, TypeError) as error:
+            raise Refused(getattr(error, "message", str(error))) from None
+        return named_outputs(declared, self.tf.nest.map_structure(lambda tensor: tensor.numpy(), result))
+
+    def _tensor(self, array: np.ndarray[Any, Any]) -> Any:
+        return self.tf.constant(array, self.tf.as_dtype(array.dtype))

@@ -1,0 +1,63 @@
+"""The `opcanon` command. Each subcommand is imported only when it runs."""
+
+import importlib
+import io
+import os
+import sys
+
+import click
+
+import opcanon
+from opcanon.errors import OpError
+from opcanon_conformance.errors import UserError
+
+# The docs package builds on this one, so its commands are only named here.
+COMMANDS = {
+    "check": "opcanon_conformance.cli.check:check",
+    "run": "opcanon_conformance.cli.run:run",
+    "show": "opcanon_docs.commands:show",
+    "list": "opcanon_conformance.cli.listing:list_ops",
+    "docs": "opcanon_docs.commands:docs",
+    "baseline": "opcanon_conformance.cli.baseline:baseline",
+    "merge": "opcanon_conformance.cli.reports:merge",
+    "compare": "opcanon_conformance.cli.reports:compare",
+    "reproduce": "opcanon_conformance.cli.reproduce:reproduce",
+    "fuzz": "opcanon_conformance.cli.fuzz:fuzz",
+    "selftest": "opcanon_conformance.cli.selftest:selftest",
+    "scaffold": "opcanon_conformance.cli.authoring:scaffold",
+    "record": "opcanon_conformance.cli.authoring:record",
+    "crosscheck": "opcanon_conformance.cli.authoring:crosscheck",
+    "translations": "opcanon_docs.commands:translations",
+}
+
+
+class _LazyGroup(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        module, name = COMMANDS[cmd_name].split(":")
+        return getattr(importlib.import_module(module), name)
+
+
+@click.group(cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+@click.version_option(opcanon.__version__, prog_name="opcanon")
+def cli() -> None:
+    """An executable specification of TensorFlow's ops: check a backend, run an op, read its page."""
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    try:
+        cli(prog_name="opcanon")
+    except (UserError, OpError) as error:
+        click.echo(f"Error: {error}", err=True)
+        sys.exit(2)
+    except BrokenPipeError:
+        # The reader has left, as `head` does. This keeps the flush at exit quiet.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(1)

@@ -1,0 +1,60 @@
+"""Cases and outcomes as text for a person."""
+
+import json
+
+from opcanon.spec.accuracy import Tolerance
+from opcanon.spec.dtypes import Array, dtype_name
+from opcanon_conformance.cases import Case, Earlier, Expected, Input, Stacked, Step
+from opcanon_conformance.runner import Outcome
+from opcanon_conformance.tensors import encode_attribute, list_values
+
+_SHOWN_ELEMENTS = 24
+
+
+def describe_tensor(tensor: Array) -> str:
+    values = json.dumps(list_values(tensor.ravel()[:_SHOWN_ELEMENTS]))[1:-1]
+    values = values if tensor.dtype == object else values.replace('"', "")
+    more = ", ..." if tensor.size > _SHOWN_ELEMENTS else ""
+    return f"{dtype_name(tensor.dtype)}{list(tensor.shape)} {{{values}{more}}}"
+
+
+def describe_input(value: Input) -> str:
+    if isinstance(value, Earlier):
+        element = "" if value.element is None else f"[{value.element}]"
+        return f"{value.output}{element} of step {value.step}"
+    if isinstance(value, Stacked):
+        return f"stack({', '.join(map(describe_input, value.parts))})"
+    return f"[{', '.join(map(describe_tensor, value))}]" if isinstance(value, list) else describe_tensor(value)
+
+
+def describe_arguments(step: Step) -> list[str]:
+    inputs = [f"{name} = {describe_input(value)}" for name, value in step.inputs.items()]
+    return inputs + [f"{name} = {json.dumps(encode_attribute(value))}" for name, value in step.attributes.items()]
+
+
+def describe_tolerance(tolerance: Tolerance) -> str:
+    parts = [f"{tolerance.ulp:g} ULP"] if tolerance.ulp else []
+    if not isinstance(tolerance.absolute, int | float):
+        parts.append("a bound for each element")
+    elif tolerance.absolute:
+        parts.append(f"{tolerance.absolute:g}")
+    return " + ".join(parts) or "exact"
+
+
+def describe_failure(case: Case, outcome: Outcome) -> str:
+    """The case id, the inputs, and the first differing elements with the tolerance."""
+    lines = []
+    for position, step in enumerate(case.steps[: outcome.step + 1]):
+        if len(case.steps) > 1:
+            lines.append(f"step {position}: {step.op}")
+        lines += describe_arguments(step)
+    lines.append(outcome.message)
+    if (difference := outcome.difference) and difference.elements:
+        name, _, index = difference.output.rstrip("]").partition("[")
+        output = case.steps[outcome.step].outputs[name]
+        expected = output if isinstance(output, Expected) else output[int(index)]
+        lines[-1] += f" (tolerance: {describe_tolerance(expected.tolerance)})"
+        for item in difference.elements:
+            allowed = f", allowed error {item.allowed:.3g}" if item.allowed else ""
+            lines.append(f"  at {item.position}: expected {item.expected}, got {item.actual}{allowed}")
+    return "\n    ".join([f"{case.id}: {outcome.verdict}", *lines])

@@ -1,0 +1,1 @@
+"""Turning samples into cases, on which the reference and real TensorFlow agree."""

@@ -1,0 +1,39 @@
+"""What an op's cases must cover."""
+
+from collections.abc import Sequence
+
+from opcanon.spec import dtypes, export, source
+from opcanon.spec.declaration import Op
+from opcanon.spec.dtypes import NumpyDType
+from opcanon_conformance.cases import Case, Step
+from opcanon_conformance.recording.expectation import variable_dtypes
+
+
+def _own_steps(op: Op, cases: Sequence[Case]) -> list[Step]:
+    return [step for case in cases for step in case.steps if step.op == op.name]
+
+
+def missing_dtypes(op: Op, cases: Sequence[Case]) -> list[tuple[str, NumpyDType]]:
+    taken = [variable_dtypes(op, step) for step in _own_steps(op, cases)]
+    seen = {(variable, dtype) for found in taken for variable, members in found.items() for dtype in members}
+    return [(name, dtype) for name, members in op.variables.items() for dtype in members if (name, dtype) not in seen]
+
+
+def coverage_gaps(op: Op, cases: Sequence[Case]) -> list[str]:
+    """Every dtype, constraint, quirk, and value of a boolean or enumerated attribute that has no case."""
+    gaps = [f"no case has {name}={dtypes.NAMES[dtype]}" for name, dtype in missing_dtypes(op, cases)]
+    if all(case.level != "required" for case in cases):
+        gaps.append("no case is required")
+    broken = {case.constraint for case in cases}
+    named = dict.fromkeys(constraint["name"] for constraint in export.constraints(op))
+    gaps += [f"no invalid case breaks '{name}'" for name in named if name not in broken]
+    undeclared = {case.constraint for case in cases if case.constraint and case.steps[-1].op == op.name} - set(named)
+    gaps += [f"a case breaks '{name}', which the op does not list" for name in sorted(undeclared)]
+    quirks = {clause.name for clause in source.clauses(op) if clause.kind == "quirk"}
+    gaps += [f"no case pins the quirk '{name}'" for name in sorted(quirks - {case.quirk for case in cases})]
+    steps = _own_steps(op, cases)
+    for attribute in op.signature.attributes:
+        seen = [step.attributes.get(attribute.name, attribute.default) for step in steps]
+        wanted = (False, True) if attribute.kind == "bool" else attribute.choices
+        gaps += [f"no case has {attribute.name}={value!r}" for value in wanted if value not in seen]
+    return [f"{op.name}: {gap}" for gap in gaps]

@@ -1,0 +1,97 @@
+"""Fresh inputs, valid and slightly wrong, beyond the committed cases."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from itertools import count, islice
+
+import orjson
+
+from opcanon.errors import OpError
+from opcanon.spec.binding import SUPPORTED_DTYPE
+from opcanon.spec.declaration import Op
+from opcanon.spec.registry import get_op
+from opcanon_conformance.case_files import encode_case, suite_json
+from opcanon_conformance.cases import Case
+from opcanon_conformance.describe import describe_arguments, describe_failure
+from opcanon_conformance.recording.expectation import UnspecifiedSample, expected_case, to_step
+from opcanon_conformance.recording.oracle import Oracle
+from opcanon_conformance.samples.draw import Draw
+from opcanon_conformance.samples.perturbation import perturbed
+from opcanon_conformance.samples.sample import Call, Sample, draw_samples
+from opcanon_conformance.tensors import Json
+
+# An op with few possible inputs ends its stream after this many rounds without a new one.
+_BARREN_ROUNDS = 20
+
+
+@dataclass
+class FreshRun:
+    """`aborted` counts invalid inputs on which TensorFlow killed its process, which is no result either."""
+
+    levels: Counter[str] = field(default_factory=Counter)
+    unspecified: Counter[str] = field(default_factory=Counter)
+    aborted: int = 0
+    disagreements: list[str] = field(default_factory=list)
+
+
+def fresh_samples(op: Op, seed: int) -> Iterator[list[Sample]]:
+    """Endless rounds of the op's samples, redrawn, and of perturbed copies of the valid ones."""
+    for round_number in count(1):
+        draw = Draw(f"{op.name}/fresh/{seed}", round_number)
+        drawn = [_with_arrays(op, sample) for sample in draw_samples(op, draw.integer(1, 2**62))]
+        bases = [sample for sample in drawn if not sample.refused]
+        changed = [perturbed(op, sample, draw) for sample in bases * 2]
+        changed += [perturbed(op, sample, draw) for sample in changed[::4]]
+        yield draw.shuffled(drawn + changed)
+
+
+def fresh_cases(op: Op, seed: int, run: FreshRun | None = None) -> Iterator[Case]:
+    """Distinct cases that the suite does not hold, with the reference's answers. `run` counts what is left out."""
+    run = run or FreshRun()
+    seen = {_inputs_key(encoded) for encoded in suite_json(op.name)}
+    barren = 0
+    for samples in fresh_samples(op, seed):
+        known = len(seen)
+        for sample in samples:
+            try:
+                case = expected_case(op, sample)
+            except UnspecifiedSample as error:
+                run.unspecified[str(error)] += 1
+                continue
+            except OpError as error:
+                steps = [to_step(get_op(call.op or op.name), call.arguments) for call in sample.calls]
+                run.disagreements.append("\n    ".join([f"{sample.name}: {error}", *describe_arguments(steps[-1])]))
+                continue
+            key = _inputs_key(encode_case(case))
+            if key not in seen and case.constraint != SUPPORTED_DTYPE:
+                seen.add(key)
+                yield replace(case, id=f"{op.name}/{case.name}.{seed}.{len(seen)}/{case.dtype}")
+        barren = barren + 1 if len(seen) == known else 0
+        if barren == _BARREN_ROUNDS:
+            return
+
+
+def compare_fresh(op: Op, oracle: Oracle, inputs: int, seed: int) -> FreshRun:
+    """Run the reference and TensorFlow on `inputs` fresh inputs whose behaviour is specified."""
+    run = FreshRun()
+    cases = list(islice(fresh_cases(op, seed, run), inputs))
+    for case, outcomes in zip(cases, oracle.outcomes(cases), strict=True):
+        run.levels[case.level] += 1
+        failing = {mode: outcome for mode, outcome in outcomes.items() if outcome.verdict != "pass"}
+        if failing and case.level == "invalid" and all(item.verdict == "crash" for item in failing.values()):
+            run.aborted += 1
+        elif failing:
+            failure = describe_failure(case, next(iter(failing.values())))
+            run.disagreements.append(f"(oneDNN {' and '.join(failing)}) {failure}")
+    return run
+
+
+def _with_arrays(op: Op, sample: Sample) -> Sample:
+    steps = [to_step(get_op(call.op or op.name), call.arguments) for call in sample.calls]
+    return replace(sample, calls=tuple(Call(step.op, {**step.inputs, **step.attributes}) for step in steps))
+
+
+def _inputs_key(encoded: Json) -> bytes:
+    calls = [(step["op"], step.get("inputs"), step.get("attributes")) for step in encoded["steps"]]
+    return orjson.dumps([calls, encoded.get("files")])

@@ -1,0 +1,161 @@
+"""Recording an op's cases. A case is admitted only when the reference and TensorFlow agree on it."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from opcanon.errors import OpError
+from opcanon.spec import export
+from opcanon.spec.binding import MATCHING_DTYPES, choice_constraint
+from opcanon.spec.declaration import Op
+from opcanon.spec.dtypes import INEXACT, finfo
+from opcanon.spec.precision import wide
+from opcanon_conformance.backends.reference import ReferenceBackend
+from opcanon_conformance.case_files import decode_case, encode_case, suite_cases, suite_file, write_case_file
+from opcanon_conformance.cases import Case, Expected
+from opcanon_conformance.comparison import matches
+from opcanon_conformance.describe import describe_failure
+from opcanon_conformance.recording.coverage import coverage_gaps, missing_dtypes
+from opcanon_conformance.recording.expectation import UnspecifiedSample, expected_case, to_sample
+from opcanon_conformance.recording.oracle import Oracle
+from opcanon_conformance.recording.signatures import signature_differences
+from opcanon_conformance.runner import run_case
+from opcanon_conformance.samples import completion
+from opcanon_conformance.samples.sample import Sample, draw_samples
+
+_NAME = re.compile(r"[a-z0-9]+([-.][a-z0-9]+)*")
+
+
+@dataclass
+class Recording:
+    cases: list[Case] = field(default_factory=list)
+    problems: list[str] = field(default_factory=list)
+
+
+def record(op: Op, oracle: Oracle, *, rewrite: bool = False) -> Recording:
+    """Write the op's case file, unless there is a problem.
+
+    A stored case keeps its id and inputs, and is untouched while it still agrees. `rewrite` starts from
+    the samples alone, which is only right for cases that were never released.
+    """
+    recording = sampled_cases(op)
+    try:
+        export.export_op(op)
+    except ValueError as error:
+        recording.problems.append(str(error))
+    recording.problems += signature_differences(op, oracle.signature(op.name))
+    if not rewrite:
+        merged = {case.id: case for case in recording.cases}
+        for stored in suite_cases(op.name):
+            try:
+                merged[stored.id] = _refreshed(op, stored)
+            except (UnspecifiedSample, OpError) as error:
+                recording.problems.append(f"{stored.id}: the stored case can no longer be recorded: {error}")
+        recording.cases = list(merged.values())
+    recording.problems += coverage_gaps(op, recording.cases)
+    for case, outcomes in zip(recording.cases, oracle.outcomes(recording.cases), strict=True):
+        failing = {mode: outcome for mode, outcome in outcomes.items() if outcome.verdict != "pass"}
+        if failing:
+            failure = describe_failure(case, next(iter(failing.values())))
+            recording.problems.append(f"TensorFlow (oneDNN {' and '.join(failing)}) disagrees on {failure}")
+    if not recording.problems:
+        write_case_file(suite_file(op.name), recording.cases)
+    return recording
+
+
+def _refreshed(op: Op, stored: Case) -> Case:
+    current = _as_stored(expected_case(op, to_sample(stored)))
+    agrees = run_case(ReferenceBackend(), stored).verdict == "pass"
+    return stored if agrees and _terms(current) == _terms(stored) else replace(current, id=stored.id)
+
+
+def _terms(case: Case) -> object:
+    """What a case demands, apart from the expected values, whose last bits may depend on the CPU."""
+    encoded = encode_case(case)
+    outputs = [output for step in encoded["steps"] for output in step.get("outputs", {}).values()]
+    tolerances = [item.get("tolerance") for x in outputs for item in (x if isinstance(x, list) else [x])]
+    return case.level, case.constraint, case.quirk, case.onednn_only, [step.answers for step in case.steps], tolerances
+
+
+def _as_stored(case: Case) -> Case:
+    return decode_case(encode_case(case))
+
+
+def sampled_cases(op: Op) -> Recording:
+    """The cases that the reference makes of the op's samples. TensorFlow has not seen them yet."""
+    recording = Recording()
+    cases: dict[str, Case] = {}
+    for sample in draw_samples(op):
+        try:
+            case = _as_stored(expected_case(op, sample))
+        except UnspecifiedSample as error:
+            recording.problems.append(f"{op.name}/{sample.name}: no case may pin the unspecified '{error}'")
+        except OpError as error:
+            recording.problems.append(f"{op.name}/{sample.name}: {error}")
+        else:
+            if problem := "two samples have this id" if case.id in cases else _fault(sample, case):
+                recording.problems.append(f"{case.id}: {problem}")
+            else:
+                cases[case.id] = case
+    recording.cases = list(cases.values())
+    for case in _implied_cases(op, list(cases.values())):
+        recording.cases.append(_as_stored(case))
+    return recording
+
+
+def _fault(sample: Sample, case: Case) -> str | None:
+    if not _NAME.fullmatch(sample.name):
+        return "a name is lower-case words joined by hyphens"
+    if sample.refused != (case.level == "invalid") or len(case.steps) < len(sample.calls):
+        return f"the reference refuses it for '{case.constraint}'" if case.constraint else "the reference accepts it"
+    outputs = [output for step in case.steps for output in step.outputs.values()]
+    if any(_zeros_pass(item) for output in outputs for item in (output if isinstance(output, list) else [output])):
+        return "the tolerance is so wide that an output of zeros would pass"
+    return None
+
+
+def _zeros_pass(expected: Expected) -> bool:
+    value, tolerance = expected
+    if value.dtype not in INEXACT:
+        return False
+    with np.errstate(all="ignore"):
+        telling = np.abs(wide(value)) >= float(finfo(value.dtype).smallest_normal)
+    if tolerance.skip is not None:
+        telling &= ~tolerance.skip
+    return bool(telling.any() and matches(value, np.zeros_like(value), tolerance).all())
+
+
+def _implied_cases(op: Op, cases: list[Case]) -> Iterator[Case]:
+    """Cases for what the signature alone says: secondary dtypes, matching dtypes and enumerated attributes."""
+    plain = [case for case in cases if case.level == "required" and len(case.steps) == 1]
+    plain.sort(key=lambda case: (case.edge, case.dtype != "float32", not 4 <= _size(case) <= 60))
+    bases = [to_sample(case) for case in plain]
+
+    def first(samples: Iterable[Sample | None], wanted: Callable[[Case], bool]) -> Iterator[Case]:
+        for sample in filter(None, samples):
+            with suppress(UnspecifiedSample, OpError):
+                case = expected_case(op, sample)
+                if wanted(case) and not _fault(sample, case):
+                    yield case
+                    return
+
+    valid_cases = [case for case in cases if case.level != "invalid"]
+    for variable, dtype in missing_dtypes(op, valid_cases):
+        if variable != next(iter(op.variables)):
+            variants = (completion.retyped(op, base, variable, dtype) for base in bases)
+            yield from first(variants, lambda case: case.level == "required")
+    broken = {case.constraint for case in cases}
+    if MATCHING_DTYPES in {constraint["name"] for constraint in export.constraints(op)} - broken:
+        variants = (variant for base in bases for variant in completion.mismatched_dtypes(op, base))
+        yield from first(variants, lambda case: case.constraint == MATCHING_DTYPES)
+    for attribute in op.signature.attributes:
+        if attribute.choices and choice_constraint(attribute) not in broken:
+            yield from first((completion.unknown_choice(base, attribute.name) for base in bases), lambda case: True)
+
+
+def _size(case: Case) -> int:
+    outputs = case.steps[0].outputs.values()
+    return sum(item.value.size for output in outputs for item in (output if isinstance(output, list) else [output]))

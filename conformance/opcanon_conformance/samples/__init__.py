@@ -1,0 +1,47 @@
+"""Everything that a module of samples needs. docs/guides/adding-an-op.md shows how the parts fit."""
+
+from opcanon.spec.declaration import Op
+from opcanon_conformance.cases import Earlier, Stacked
+from opcanon_conformance.samples.draw import Draw
+from opcanon_conformance.samples.generators import BROADCASTS, Data, binary_samples, broadcast_pairs, data_tensors
+from opcanon_conformance.samples.sample import Call, Sample, Samples, call, edge, invalid, samples_of, valid
+from opcanon_conformance.samples.values import (
+    EMPTY_SHAPES,
+    VECTOR_LENGTHS,
+    all_pairs,
+    filled,
+    planted,
+    special_values,
+    stored_values,
+    tensor,
+)
+from opcanon_conformance.tensors import EmbeddedFile
+
+__all__ = [
+    "BROADCASTS",
+    "EMPTY_SHAPES",
+    "VECTOR_LENGTHS",
+    "Call",
+    "Data",
+    "Draw",
+    "Earlier",
+    "EmbeddedFile",
+    "Op",
+    "Sample",
+    "Samples",
+    "Stacked",
+    "all_pairs",
+    "binary_samples",
+    "broadcast_pairs",
+    "call",
+    "data_tensors",
+    "edge",
+    "filled",
+    "invalid",
+    "planted",
+    "samples_of",
+    "special_values",
+    "stored_values",
+    "tensor",
+    "valid",
+]

@@ -1,0 +1,1 @@
+"""Samples for the array family, one module per topic of `opcanon.ops.array`."""

@@ -1,0 +1,85 @@
+"""Generators that cross an op's dtypes with what breaks backends."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from opcanon.spec import dtypes
+from opcanon.spec.dtypes import Array, DTypes
+from opcanon_conformance.samples.draw import Draw
+from opcanon_conformance.samples.sample import Sample, Samples, edge, invalid, valid
+from opcanon_conformance.samples.values import (
+    EMPTY_SHAPES,
+    VECTOR_LENGTHS,
+    all_pairs,
+    filled,
+    special_values,
+    stored_values,
+)
+
+BROADCASTS: dict[str, tuple[tuple[int, ...], tuple[int, ...]]] = {
+    "scalars": ((), ()),
+    "scalar-left": ((), (2, 3)),
+    "scalar-right": ((17,), ()),
+    "row": ((2, 3), (3,)),
+    "column-against-row": ((3, 1), (1, 4)),
+    "lower-rank-left": ((2, 1), (3, 1, 4)),
+    "ones-add-axes": ((1, 1, 1), (3,)),
+    "rank-4": ((2, 1, 3, 2), (1, 2, 3, 1)),
+    "rank-5": ((2, 1, 2, 1, 3), (1, 2, 1, 2, 1)),
+    "empty": ((0,), (0,)),
+    "empty-against-one": ((2, 0), (2, 1)),
+}
+
+
+class Data(NamedTuple):
+    """A tensor for an op to work on. `sample` names a valid call after it."""
+
+    name: str
+    tensor: Array
+    is_edge: bool
+
+    def sample(self, /, **arguments: object) -> Sample:
+        return (edge if self.is_edge else valid)(self.name, **arguments)
+
+
+def data_tensors(draw: Draw, among: DTypes, min_rank: int = 0, max_rank: int = 5) -> Iterator[Data]:
+    """For ops that move data: each dtype's special values; then every rank, empty, size-1 and long axes."""
+
+    def fitted(*shape: int) -> tuple[int, ...]:
+        return ((1,) * (min_rank - len(shape)) + shape)[-max_rank:]
+
+    for dtype in among:
+        shape = draw.shape(min(max(min_rank, 2), max_rank), 2, 4) if max_rank > 1 else (12,)
+        yield Data("special-values", filled(draw, stored_values(dtype), shape), True)
+    for rank in range(min_rank, max_rank + 1):
+        yield Data(f"rank-{rank}", draw.tensor(draw.dtype(among), draw.shape(rank), -99, 99), False)
+    yield Data("size-1-axes", draw.tensor(draw.dtype(among, dtypes.int32), fitted(1, 3, 1)), False)
+    for name, shape in EMPTY_SHAPES.items():
+        if len(shape) <= max_rank:
+            yield Data(name, draw.tensor(draw.dtype(among), fitted(*shape)), True)
+    for length, usual in zip(VECTOR_LENGTHS, (dtypes.int32, dtypes.float32), strict=True):
+        yield Data(f"length-{length}", draw.tensor(draw.dtype(among, usual), fitted(length), -99, 99), False)
+
+
+def broadcast_pairs(draw: Draw, among: DTypes, low: float = -9, high: float = 9) -> Iterator[tuple[str, Array, Array]]:
+    """Two ordinary operands in each way that shapes broadcast."""
+    for name, (x_shape, y_shape) in BROADCASTS.items():
+        dtype = draw.dtype(among)
+        yield name, draw.tensor(dtype, x_shape, low, high), draw.tensor(dtype, y_shape, low, high)
+
+
+def binary_samples(draw: Draw, among: DTypes, low: float = -9, high: float = 9, names: str = "x y") -> Samples:
+    """For an element-wise op that broadcasts two operands and takes all special values."""
+
+    def operands(*tensors: Array) -> dict[str, Array]:
+        return dict(zip(names.split(), tensors, strict=True))
+
+    for dtype in among:
+        length = VECTOR_LENGTHS[dtype in (dtypes.float32, dtypes.int32, dtypes.bool_)]
+        yield valid(f"length-{length}", **operands(*(draw.tensor(dtype, length, low, high) for _ in range(2))))
+        yield edge("special-pairs", **operands(*all_pairs(special_values(dtype))))
+    for name, x, y in broadcast_pairs(draw, among, low, high):
+        yield valid(name, **operands(x, y))
+    for name, shapes in {"sizes-differ": ((2, 3), (2,)), "empty-against-two": ((0,), (2,))}.items():
+        dtype = draw.dtype(among)
+        yield invalid(name, **operands(*(draw.tensor(dtype, shape, low, high) for shape in shapes)))

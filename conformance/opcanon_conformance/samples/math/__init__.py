@@ -1,0 +1,1 @@
+"""Samples for the math family, one module per topic of `opcanon.ops.math`."""

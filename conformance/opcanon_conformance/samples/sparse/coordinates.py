@@ -1,0 +1,52 @@
+"""Sparse tensors for the ops of this family to work on."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+
+from opcanon.spec import Array, DTypes, NumpyDType
+from opcanon_conformance.samples import Draw
+
+Parts = tuple[Array, Array, Array]
+
+HUGE_SHAPE = (2**40, 2**20)
+
+
+def named(prefix: str, parts: Sequence[Any]) -> dict[str, Any]:
+    """A sparse tensor as the keywords `<prefix>_indices`, `<prefix>_values` and `<prefix>_shape`."""
+    return {f"{prefix}_{part}": value for part, value in zip(("indices", "values", "shape"), parts, strict=True)}
+
+
+def sparse_tensors(draw: Draw, among: DTypes, min_rank: int = 1) -> Iterator[tuple[str, Parts]]:
+    """Well-formed sparse tensors: each dtype, each rank, no entries, all entries, and a huge shape."""
+    for dtype in among:
+        yield "ordinary", draw.sparse(dtype, draw.shape(2, 2, 5), 6)
+    for rank in range(min_rank, 6):
+        yield f"rank-{rank}", draw.sparse(draw.dtype(among), draw.shape(rank), 5)
+    yield "no-entries", draw.sparse(draw.dtype(among), (2, 3), 0)
+    yield "empty-shape", draw.sparse(draw.dtype(among), (2, 0), 0)
+    yield "every-entry", draw.sparse(draw.dtype(among), (2, 3), 6)
+    yield "length-67", draw.sparse(draw.dtype(among), (9, 11), 67)
+    yield "huge-shape", draw.sparse(draw.dtype(among), (3, *HUGE_SHAPE), 10)
+
+
+def holding(draw: Draw, values: Array) -> Parts:
+    """A sparse matrix with exactly these values."""
+    shape = (4, len(values))
+    return draw.indices(shape, len(values)), values, np.array(shape)
+
+
+def malformed(draw: Draw, dtype: NumpyDType) -> Iterator[tuple[str, Parts]]:
+    """A 3 by 4 sparse matrix whose parts do not fit together, in each way that `sparse_parts` refuses."""
+    indices, values, shape = draw.sparse(dtype, (3, 4), 3)
+    yield "indices-as-vector", (indices[:, 0], values, shape)
+    yield "values-as-matrix", (indices, values[:, None], shape)
+    yield "shape-as-matrix", (indices, values, shape[:, None])
+    yield "value-missing", (indices, values[:-1], shape)
+    yield "coordinate-missing", (indices[:, :1], values, shape)
+
+
+def scalar(draw: Draw, dtype: NumpyDType) -> Parts:
+    """A sparse tensor of rank 0."""
+    return draw.sparse(dtype, (), 1)
