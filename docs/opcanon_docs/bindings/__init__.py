@@ -1,0 +1,1 @@
+"""An op's signature in Python, C++ and Java."""

@@ -1,0 +1,64 @@
+"""Refreshes facts.json: `python -m opcanon_docs.bindings.collect TENSORFLOW_JAVA_CHECKOUT [OP]...`
+
+It covers the declared ops, those already in the file and those named. It needs the tensorflow extra.
+"""
+
+import json
+import re
+import sys
+from pathlib import Path
+from typing import Any
+
+from opcanon.spec.export import TENSORFLOW_VERSION
+from opcanon.spec.registry import op_names
+from opcanon_docs.bindings.cpp import CppClass
+from opcanon_docs.bindings.facts import FACTS_FILE, FORMAT_VERSION, facts
+from opcanon_docs.bindings.headers import public_classes
+
+_JAVA_OPS = "tensorflow-core/tensorflow-core-api/src/gen/java/org/tensorflow/op"
+# TensorFlow's own table of public names, which its wheel leaves out.
+_API_DEFS = "tensorflow-core/tensorflow-core-native/src/gen/resources/org/tensorflow/base_api"
+
+
+def collect(checkout: Path, names: set[str]) -> None:
+    classes, java = public_classes(), _java_classes(checkout / _JAVA_OPS)
+    rows = []
+    for name in sorted(names):
+        found = {"cpp": _cpp_facts(name, checkout / _API_DEFS, classes), "java": java.get(name)}
+        rows.append(f'"{name}": {json.dumps({key: value for key, value in found.items() if value})}')
+    version = re.findall(r"<version>(.*?)</version>", (checkout / "pom.xml").read_text("utf-8"))[0]
+    head = {"format_version": FORMAT_VERSION, "tensorflow": TENSORFLOW_VERSION, "tensorflow_java": version}
+    FACTS_FILE.write_text(json.dumps(head)[:-1] + ', "ops": {\n' + ",\n".join(rows) + "\n}}\n", "utf-8")
+
+
+def _cpp_facts(name: str, api_defs: Path, classes: dict[str, CppClass]) -> dict[str, Any] | None:
+    path = api_defs / f"api_def_{name}.pbtxt"
+    api_def = path.read_text("utf-8") if path.exists() else ""
+    class_name = next(iter(re.findall(r'endpoint \{\s*name: "(\w+)"', api_def)), name)
+    if re.search(r"visibility: (HIDDEN|SKIP)", api_def) or class_name not in classes:
+        return None
+    renamed = dict(re.findall(r'name: "(\w+)"\s*rename_to: "(\w+)"', api_def))
+    found = {"header": classes[class_name].header, "class": class_name != name and class_name, "renamed": renamed}
+    return {key: value for key, value in found.items() if value}
+
+
+def _java_classes(folder: Path) -> dict[str, dict[str, Any]]:
+    classes = {}
+    for path in sorted(folder.rglob("*.java")):
+        source = " ".join(re.sub(r"/\*.*?\*/", "", path.read_text("utf-8"), flags=re.DOTALL).split())
+        for name in re.findall(r'String OP_NAME = "(\w+)"', source):
+            source = source.replace("( ", "(")
+            found = {
+                "class": ".".join(path.relative_to(folder).with_suffix("").parts),
+                "create": re.findall(r"public static ([^(){};]* create\(.*?\))", source),
+                "options": re.findall(r"public static (Options (?!create\()\w+\(.*?\))", source),
+                "outputs": re.findall(r"public ((?:List<)?Output<[^ ]*> (?!asOutput)\w+)\(\)", source),
+            }
+            classes[name] = {key: value for key, value in found.items() if value or key == "outputs"}
+    return classes
+
+
+if __name__ == "__main__":
+    if len(sys.argv) < 2:
+        sys.exit(__doc__)
+    collect(Path(sys.argv[1]), {*op_names(), *facts()["ops"], *sys.argv[2:]})

@@ -1,0 +1,33 @@
+"""An op's signature in Python."""
+
+import json
+from typing import Any
+
+from opcanon.spec.export import Json
+from opcanon_docs.bindings.layout import call
+
+
+def signature(op: Json) -> str:
+    defaults = {item["name"]: default_value(item) for item in op["attributes"] if not item["required"]}
+    keywords = [f"{name}={defaults[name]}" if name in defaults else name for name in op["keywords"]]
+    head = f"{results(op)} = opcanon.raw_ops.{op['name']}"
+    return call(head, ["*", *keywords, "name=None"], trailing_comma=True)
+
+
+def results(op: Json) -> str:
+    return ", ".join(output["name"] for output in op["outputs"])
+
+
+def default_value(attribute: Json) -> str:
+    return attribute_value(attribute["kind"], attribute["default"])
+
+
+def attribute_value(kind: str, value: Any) -> str:
+    """An attribute's JSON value as Python."""
+    if isinstance(value, list):
+        return f"[{', '.join(attribute_value(kind, item) for item in value)}]"
+    if not isinstance(value, str):
+        return repr(value)
+    if kind in ("float", "floats"):
+        return f'float("{value}")'
+    return value if kind in ("int", "ints", "shape") else json.dumps(value, ensure_ascii=False)

@@ -1,0 +1,1 @@
+"""The gettext catalogs: what goes into them, reading and updating them, and their checks."""

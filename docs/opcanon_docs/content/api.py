@@ -1,0 +1,35 @@
+"""The public functions and classes of `opcanon`, described by their docstrings."""
+
+import inspect
+from typing import Any
+
+import opcanon
+from opcanon.spec.docstring import parse_docstring
+from opcanon.spec.export import Json
+from opcanon_docs.bindings.layout import call
+
+_PARTS = {"inputs": "Args", "outputs": "Returns", "quirks": "Quirks", "unspecified": "Unspecified"}
+
+
+def api_entries() -> list[Json]:
+    """Each has the keys under which `export_op` gives an op's text."""
+    members = {name: getattr(opcanon, name) for name in opcanon.__all__}
+    described = [_entry(name, member) for name, member in members.items() if callable(member)]
+    return sorted(described, key=lambda entry: (entry["name"][0].isupper(), entry["name"]))
+
+
+def _entry(name: str, member: Any) -> Json:
+    paragraphs, sections = parse_docstring(member.__doc__)
+    parameters = inspect.signature(member).parameters.values()
+    bare = inspect.Signature([parameter.replace(annotation=parameter.empty) for parameter in parameters])
+    return {
+        "name": name,
+        "summary": paragraphs[0],
+        "description": paragraphs[1:],
+        "signature": call(f"opcanon.{name}", [str(bare)[1:-1]]),
+        "file": f"reference_impl/{member.__module__.replace('.', '/')}.py",
+        **{
+            part: [{"name": key, "text": text} for key, text in sections[heading].items()]
+            for part, heading in _PARTS.items()
+        },
+    }

@@ -1,0 +1,78 @@
+"""The published results of backends."""
+
+import json
+from collections import Counter
+from collections.abc import Iterable
+from pathlib import Path
+from typing import NamedTuple
+
+from opcanon_conformance.errors import UserError
+from opcanon_docs.textfiles import read_text
+
+_COLUMNS = {
+    "pass": "passed",
+    "wrong-value": "wrong",
+    "wrong-shape": "wrong",
+    "wrong-dtype": "wrong",
+    "error": "errors",
+    "crash": "errors",
+    "timeout": "errors",
+    "accepted-invalid": "accepted",
+    "unsupported": "not_run",
+    "not-exercised": "not_run",
+}
+
+
+class Tally(NamedTuple):
+    passed: int = 0
+    wrong: int = 0
+    errors: int = 0
+    accepted: int = 0
+    not_run: int = 0
+
+    @property
+    def run(self) -> int:
+        return sum(self) - self.not_run
+
+    @property
+    def status(self) -> str:
+        if self.wrong or self.errors:
+            return "differs"
+        if self.accepted:
+            return "lenient"
+        return "passes" if self.passed else "absent"
+
+
+class Backend(NamedTuple):
+    name: str
+    version: str
+    tier: str
+    ops: dict[str, Tally]
+
+    def total(self, names: Iterable[str]) -> Tally:
+        return Tally(*map(sum, zip(*(self.ops[name] for name in names if name in self.ops), strict=True)))
+
+    def count_ops(self, names: Iterable[str], *statuses: str) -> int:
+        return sum(self.ops.get(name, Tally()).status in statuses for name in names)
+
+
+def read_backends(folder: Path) -> list[Backend]:
+    return [_read_backend(path) for path in sorted(folder.glob("*.json"))]
+
+
+def _read_backend(path: Path) -> Backend:
+    try:
+        results = json.loads(read_text(path))
+        if (results["format"], results["format_version"]) != ("opcanon-results", 1):
+            raise UserError(f"{path} is not in the format opcanon-results, version 1")
+        ops = {name: _tally(verdicts) for name, verdicts in results["ops"].items()}
+        return Backend(str(results["backend"]["name"]), str(results["backend"]["version"] or ""), results["tier"], ops)
+    except (AttributeError, KeyError, TypeError, ValueError) as error:
+        raise UserError(f"{path} holds no valid results: {type(error).__name__}: {error}") from None
+
+
+def _tally(verdicts: dict[str, int]) -> Tally:
+    columns: Counter[str] = Counter()
+    for verdict, count in verdicts.items():
+        columns[_COLUMNS[verdict]] += count
+    return Tally(**columns)

@@ -1,0 +1,1 @@
+"""Building the site. This part needs the docs extra."""
