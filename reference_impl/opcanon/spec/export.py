@@ -27,7 +27,7 @@ def export(ops: Iterable[Op]) -> Json:
         "format_version": FORMAT_VERSION,
         "tensorflow": TENSORFLOW_VERSION,
         "ops": [export_op(op) for op in ops],
-        "operators": [rule._asdict() for rule in operators.RULES],
+        "operators": [rule._asdict() | {"dtypes": list(rule.dtypes)} for rule in operators.RULES],
     }
 
 

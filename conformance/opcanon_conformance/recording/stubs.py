@@ -1,0 +1,68 @@
+"""The type stub of `opcanon.raw_ops`, which shows every op to editors and type checkers."""
+
+from pathlib import Path
+
+import opcanon
+from opcanon.spec import dtypes, registry
+from opcanon.spec.declaration import Op
+from opcanon.spec.docstring import parse_docstring
+from opcanon.spec.signature import REQUIRED, Attribute, TensorSlot
+
+STUB = Path(opcanon.__file__).with_name("raw_ops.pyi")
+
+_HEAD = '''"""Generated from the declarations by `make ops`."""
+
+from collections.abc import Sequence
+from os import PathLike
+from typing import Any, Literal, NamedTuple
+
+from numpy.typing import ArrayLike, DTypeLike, NDArray
+'''
+_HINTS = {
+    "string": "str",
+    "ints": "Sequence[int]",
+    "floats": "Sequence[float]",
+    "dtype": "DTypeLike",
+    "shape": "Sequence[int | None] | None",
+    "path": "str | PathLike[str]",
+}
+
+
+def stub_text() -> str:
+    return "\n".join([_HEAD, *map(_function, registry.all_ops())])
+
+
+def _function(op: Op) -> str:
+    signature = op.signature
+    parameters = {
+        slot.name: "ArrayLike" if slot.form == "tensor" else "Sequence[ArrayLike]" for slot in signature.inputs
+    }
+    parameters |= {attribute.name: _attribute(attribute) for attribute in signature.attributes}
+    listed = ", ".join(f"{keyword}: {parameters[keyword]}" for keyword in signature.keywords)
+    returned, result_class = _output(signature.outputs[0]), ""
+    if len(signature.outputs) > 1:
+        returned = f"_{op.name}"
+        fields = "".join(map(_field, signature.outputs))
+        result_class = f"class {returned}(NamedTuple):\n{fields}\n"
+    summary = parse_docstring(op.body.__doc__).paragraphs[0]
+    return f'{result_class}def {op.name}(*, {listed}, name: str | None = None) -> {returned}:\n    """{summary}"""\n'
+
+
+def _field(slot: TensorSlot) -> str:
+    hides_method = "  # type: ignore[assignment]" if hasattr(tuple, slot.name) else ""
+    return f"    {slot.name}: {_output(slot)}{hides_method}\n"
+
+
+def _output(slot: TensorSlot) -> str:
+    return "NDArray[Any]" if slot.form == "tensor" else "list[NDArray[Any]]"
+
+
+def _attribute(attribute: Attribute) -> str:
+    hint = f"Literal{list(attribute.choices)}" if attribute.choices else _HINTS.get(attribute.kind, attribute.kind)
+    if attribute.default is REQUIRED:
+        return hint
+    return f"{hint} = {dtypes.NAMES[attribute.default] if attribute.kind == 'dtype' else attribute.default!r}"
+
+
+if __name__ == "__main__":
+    STUB.write_text(stub_text(), encoding="utf-8")
