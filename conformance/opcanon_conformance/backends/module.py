@@ -1,0 +1,77 @@
+"""Any Python module that is shaped like `opcanon.raw_ops`."""
+
+import importlib
+import importlib.util
+import os
+import sys
+from contextlib import AbstractContextManager
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+import opcanon
+from opcanon.errors import OpError
+from opcanon.spec.registry import get_op
+from opcanon_conformance.backends.base import Backend, BackendInfo, Inputs, Refused, Unsupported, named_outputs
+from opcanon_conformance.cases import Case
+from opcanon_conformance.comparison import Outputs
+
+
+class ModuleMissing(Exception):
+    """The module itself does not exist, as opposed to something that it imports."""
+
+
+def import_backend_module(name: str) -> ModuleType:
+    """A `.py` file by its path, or a module by its name, from the current folder first."""
+    if name.endswith(".py") and os.path.isfile(name):
+        return _import_file(Path(name).resolve())
+    if name.endswith(".py") or not all(part.replace("-", "_").isidentifier() for part in name.split(".")):
+        raise ModuleMissing
+    sys.path.insert(0, os.getcwd())
+    try:
+        return importlib.import_module(name)
+    except ModuleNotFoundError as error:
+        if f"{name}.".startswith(f"{error.name}."):
+            raise ModuleMissing from None
+        raise
+
+
+def _import_file(path: Path) -> ModuleType:
+    sys.path.insert(0, str(path.parent))
+    spec = importlib.util.spec_from_file_location(path.stem, path)
+    assert spec is not None and spec.loader is not None
+    module = importlib.util.module_from_spec(spec)
+    sys.modules.setdefault(path.stem, module)
+    spec.loader.exec_module(module)
+    return module
+
+
+class ModuleBackend(Backend):
+    """The module may also define `__version__`, and `reset()`, which is called before each case."""
+
+    def __init__(self, module: Any) -> None:
+        self._module = module
+        # Not `getattr`: a module that forwards every name would answer with an op, or fail.
+        members = getattr(module, "__dict__", {})
+        self._reset = members.get("reset")
+        self.info = BackendInfo(
+            members.get("__name__", type(module).__name__), str(members.get("__version__", "unknown"))
+        )
+
+    def fresh_state(self, case: Case) -> AbstractContextManager[object]:
+        if self._reset:
+            self._reset()
+        # For modules that hand some ops on to the reference.
+        return opcanon.Resources()
+
+    def call(self, op: str, inputs: Inputs, attributes: dict[str, Any]) -> Outputs:
+        try:
+            function = getattr(self._module, op, None)
+            if function is None:
+                raise Unsupported(f"the module has no function {op}")
+            result = function(**inputs, **attributes)
+        except NotImplementedError as error:
+            raise Unsupported(str(error) or "NotImplementedError") from None
+        except (ValueError, OpError) as error:
+            raise Refused(f"{type(error).__name__}: {error}") from None
+        return named_outputs(get_op(op), result)

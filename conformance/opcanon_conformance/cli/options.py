@@ -1,0 +1,105 @@
+"""Options that several commands share."""
+
+import math
+import os
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeVar
+
+import click
+
+from opcanon_conformance.backends.catalog import NAMED
+from opcanon_conformance.errors import UserError
+from opcanon_conformance.execution.pool import DEFAULT_TIMEOUT
+from opcanon_conformance.reports.judgement import Judgement
+from opcanon_conformance.reports.report import write_report, write_results
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+FILE = click.Path(dir_okay=False, readable=False, path_type=Path)
+FOLDER = click.Path(file_okay=False, path_type=Path)
+
+
+def _together(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
+    def apply(command: Command) -> Command:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return apply
+
+
+def _seconds(context: click.Context, parameter: click.Parameter, value: float) -> float:
+    if math.isnan(value) or value <= 0:
+        raise click.BadParameter("it must be more than 0 seconds")
+    return value
+
+
+backend_options = _together(
+    click.option(
+        "--backend",
+        metavar="NAME|MODULE",
+        help=f"One of {', '.join(NAMED)}; or a Python module or .py file shaped like opcanon.raw_ops. "
+        "[default: reference]",
+    ),
+    click.option("--backend-cmd", metavar="CMD", help="A program that speaks the protocol. No shell runs it."),
+    click.option(
+        "--timeout",
+        metavar="SECONDS",
+        default=DEFAULT_TIMEOUT,
+        callback=_seconds,
+        show_default=True,
+        help="The limit for one case.",
+    ),
+)
+
+judging_options = _together(
+    click.option("--strict", is_flag=True, help="Let invalid and quirk cases fail the run too."),
+    click.option("--baseline", "baseline_file", type=FILE, help="Known failures; only regressions then fail the run."),
+    click.option("--verbose", "-v", is_flag=True, help="Print every failure, every op, and the backend's own output."),
+    click.option("--json", type=FILE, help="Write the full report."),
+    click.option("--junit", type=FILE, help="Write JUnit XML."),
+    click.option("--html", type=FOLDER, metavar="DIR", help="Write a self-contained page, DIR/index.html."),
+    click.option("--results", type=FILE, help="Write only the counts for each op."),
+)
+
+
+@dataclass(frozen=True)
+class ReportFiles:
+    json: Path | None
+    junit: Path | None
+    html: Path | None
+    results: Path | None
+
+    def check(self, *inputs: Path | None) -> None:
+        """Refuse, before a long run, to write where it would fail or would replace an input."""
+        taken = {os.path.realpath(path) for path in inputs if path}
+        for path in filter(None, (self.json, self.junit, self.html and self.html / "index.html", self.results)):
+            check_writable(path)
+            if os.path.realpath(path) in taken and (os.path.isfile(path) or not os.path.exists(path)):
+                raise UserError(f"{path} is given twice, and writing it would lose what it holds")
+            taken.add(os.path.realpath(path))
+
+    def write(self, judgement: Judgement) -> None:
+        if self.json:
+            write_report(self.json, judgement.report)
+        if self.results:
+            write_results(self.results, judgement.report)
+        # Most runs need neither XML nor templates, which are slow to import.
+        if self.junit:
+            from opcanon_conformance.reports.junit import write_junit
+
+            write_junit(self.junit, judgement)
+        if self.html:
+            from opcanon_conformance.reports.html import write_html
+
+            write_html(self.html / "index.html", judgement)
+
+
+def check_writable(path: Path) -> None:
+    if os.path.exists(path) and not os.path.isfile(path) and not os.path.isdir(path):
+        return  # a device or pipe
+    folder = next(parent for parent in Path(os.path.realpath(path)).parents if os.path.exists(parent))
+    if not folder.is_dir() or not os.access(folder, os.W_OK | os.X_OK):
+        raise UserError(f"cannot write {path}: {folder} is not a folder that you may write to")

@@ -1,0 +1,148 @@
+"""Which cases a run holds. They stay undecoded until a worker runs them."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+from pathlib import Path
+from typing import NamedTuple
+
+import orjson
+
+from opcanon.spec import dtypes, registry
+from opcanon_conformance.case_files import decode_case, encode_case, read_case_file, suite_json
+from opcanon_conformance.cases import Case
+from opcanon_conformance.errors import UserError
+from opcanon_conformance.selection import select_ops
+from opcanon_conformance.tensors import Json
+
+QUICK_LIMIT = 3000
+# What `--quick` holds against a dtype: few runtimes have the ones that are not listed.
+_DTYPE_COST = {"float32": 0.0, "int32": 0.5, "bool": 1.0, "int64": 1.5, "uint8": 2.0}
+_RARE_DTYPE_COST = 4.0
+
+
+class PlannedCase(NamedTuple):
+    id: str
+    op: str
+    dtype: str
+    level: str
+    edge: bool
+    encoded: bytes
+
+    def decode(self) -> Case:
+        return decode_case(orjson.loads(self.encoded))
+
+
+def planned(case: Case) -> PlannedCase:
+    return _from_json(encode_case(case))
+
+
+def _from_json(case: Json) -> PlannedCase:
+    # The copy drops the spare room in orjson's buffer, which is larger than most cases.
+    encoded = bytes(memoryview(orjson.dumps(case)))
+    return PlannedCase(case["id"], case["op"], case["dtype"], case["level"], case.get("edge", False), encoded)
+
+
+def suite_plan(op: str, quick: bool = False) -> list[PlannedCase]:
+    cases = [_from_json(case) for case in suite_json(op)]
+    return quick_cases(cases) if quick else cases
+
+
+def id_pattern(pattern: str) -> re.Pattern[str]:
+    """In a pattern for case ids, `*` is any text, slashes too, and `?` is any one character."""
+    first, *rest = (re.escape(part).replace(r"\?", ".") for part in pattern.split("*"))
+    # Atomic groups keep a pattern with many stars from taking exponential time.
+    middle = "".join(f"(?>.*?{part})" for part in rest[:-1])
+    return re.compile(first + middle + (f".*{rest[-1]}" if rest else "") + r"\Z", re.DOTALL)
+
+
+@dataclass(frozen=True)
+class Selection:
+    """A case must pass every kind of filter, and one filter of each kind. `files` take the place of the suite."""
+
+    ops: Sequence[str] = ()
+    families: Sequence[str] = ()
+    dtypes: Sequence[str] = ()
+    ids: Sequence[str] = ()
+    files: Sequence[Path] = ()
+    quick: bool = False
+    shard: tuple[int, int] = (1, 1)
+
+    def plan(self) -> list[PlannedCase]:
+        """The chosen cases, with those of one op together."""
+        wanted_dtypes = {_dtype_name(name) for name in self.dtypes}
+        patterns = [id_pattern(pattern) for pattern in self.ids]
+        cases = [
+            case
+            for case in self._candidates()
+            if (not wanted_dtypes or case.dtype in wanted_dtypes)
+            and (not patterns or any(pattern.match(case.id) for pattern in patterns))
+        ]
+        for text, pattern in zip(self.ids, patterns, strict=True):
+            if not any(pattern.match(case.id) for case in cases):
+                raise UserError(f"no selected case has an id like {text!r}; an id has the form Op/name/dtype")
+        if not cases:
+            raise UserError("no case is left by these filters" + (" in these files" if self.files else ""))
+        index, count = self.shard
+        if count > len(cases):
+            raise UserError(f"{len(cases)} cases are too few for {count} shards")
+        return cases[len(cases) * (index - 1) // count : len(cases) * index // count]
+
+    def _candidates(self) -> Iterable[PlannedCase]:
+        ops = select_ops(self.ops, self.families)
+        if self.files:
+            for op, group in groupby(_read_files(self.files), lambda case: case.op):
+                cases = list(group) if op in ops else []
+                yield from quick_cases(cases) if self.quick else cases
+            return
+        heads = [re.split(r"[*?]", pattern)[0] for pattern in self.ids] or [""]
+        for op in ops:
+            if any(head.startswith(f"{op}/") or f"{op}/".startswith(head) for head in heads):
+                yield from suite_plan(op, self.quick)
+
+
+def _read_files(paths: Sequence[Path]) -> list[PlannedCase]:
+    sources: dict[str, Path] = {}
+    cases = []
+    for path in dict.fromkeys(paths):
+        for case in read_case_file(path):
+            if sources.setdefault(case.id, path) != path:
+                raise UserError(f"{sources[case.id]} and {path} both have a case with the id {case.id}")
+            cases.append(planned(case))
+    return sorted(cases, key=lambda case: case.op)
+
+
+def _dtype_name(spelling: str) -> str:
+    dtype = dtypes.find_dtype(spelling.lower())
+    if dtype is None:
+        raise UserError(f"there is no dtype {spelling!r}; the dtypes are {', '.join(dtypes.BY_NAME)}")
+    return dtypes.NAMES[dtype]
+
+
+def quick_cases(cases: Sequence[PlannedCase]) -> list[PlannedCase]:
+    """One op's share of the quick tier: edge cases in common dtypes, as unlike one another as can be."""
+    share = QUICK_LIMIT // len(registry.op_names())
+    if len(cases) <= share:
+        return list(cases)
+    names = [case.id.partition("/")[2].rpartition("/")[0] for case in cases]
+    themes = [name.partition("-")[0] for name in names]
+    base = [(0 if case.edge else 3) + _DTYPE_COST.get(case.dtype, _RARE_DTYPE_COST) for case in cases]
+    by_name, by_theme, by_dtype, by_level = (Counter[str]() for _ in range(4))
+
+    def cost(index: int) -> float:
+        case = cases[index]
+        repeats = 2.5 * by_name[names[index]] + 0.5 * by_theme[themes[index]] + 0.4 * by_dtype[case.dtype]
+        return base[index] + repeats + (0 if case.level == "required" else 1 + 3 * by_level[case.level])
+
+    left = list(range(len(cases)))
+    for _ in range(share):
+        best = min(left, key=cost)
+        left.remove(best)
+        by_name[names[best]] += 1
+        by_theme[themes[best]] += 1
+        by_dtype[cases[best].dtype] += 1
+        by_level[cases[best].level] += 1
+    unchosen = set(left)
+    return [case for index, case in enumerate(cases) if index not in unchosen]

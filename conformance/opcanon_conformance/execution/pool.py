@@ -1,0 +1,145 @@
+"""Running cases on persistent workers, and charging a crash, hang or flood to the case that caused it."""
+
+import sys
+import tempfile
+import time
+from collections import deque
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+from multiprocessing.connection import wait
+from typing import Any, Self
+
+from opcanon_conformance.backends.catalog import BackendChoice
+from opcanon_conformance.backends.command import describe_exit
+from opcanon_conformance.errors import UserError
+from opcanon_conformance.execution.plan import PlannedCase
+from opcanon_conformance.execution.process import WorkerProcess
+from opcanon_conformance.reports.report import Result, printable, result_of
+from opcanon_conformance.runner import Outcome
+from opcanon_conformance.tensors import Json
+
+DEFAULT_TIMEOUT = 60.0
+MAX_OUTPUT_BYTES = 64 * 2**20
+# However short the limit for a case, a backend has this long to start. Python runtimes are slow to import.
+_PROGRAM_START_SECONDS = 10
+_IMPORT_SECONDS = 180
+_EXIT_SECONDS = 2
+_TICK_SECONDS = 0.1
+
+
+class Pool:
+    """Up to `jobs` workers, which start when there is work for them and last until `close`."""
+
+    def __init__(
+        self,
+        choice: BackendChoice,
+        jobs: int = 1,
+        timeout: float = DEFAULT_TIMEOUT,
+        *,
+        echo: bool = False,
+        show_output: bool = False,
+    ) -> None:
+        self.backend: Json = {"name": str(choice), "version": "unknown", "settings": {}}  # until a worker says
+        self._choice = choice
+        self._jobs = jobs
+        self._timeout = timeout
+        self._start_timeout = max(timeout, _PROGRAM_START_SECONDS if choice.command else _IMPORT_SECONDS)
+        self._show_output = show_output
+        # A killed worker cannot remove its temporary files.
+        self._scratch = tempfile.TemporaryDirectory(prefix="opcanon-", ignore_cleanup_errors=True)
+        self._setup = (choice, echo, self._scratch.name, sys.path)
+        self._workers: list[WorkerProcess] = []
+        self._batches: deque[list[PlannedCase]] = deque()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        for worker in self._workers:
+            worker.connection.close()
+        for worker in self._workers:
+            worker.stop(0 if worker.pending else _EXIT_SECONDS)
+        self._workers.clear()
+        self._scratch.cleanup()
+
+    def run_one(self, case: PlannedCase) -> Result:
+        [result] = self.run([case])
+        return result
+
+    def run(self, cases: Iterable[PlannedCase]) -> Iterator[Result]:
+        """Results as they arrive. An op's cases go to one worker, in order, since converters cache by signature.
+
+        Raises `UserError` when the backend cannot be started.
+        """
+        for worker in list(self._workers):
+            if worker.pending:  # left by a run that was given up
+                self._retire(worker)
+        self._batches = deque(list(batch) for _, batch in groupby(cases, lambda case: case.op))
+        while self._batches or any(worker.pending for worker in self._workers):
+            self._hand_out()
+            sources: list[Any] = [worker.connection for worker in self._workers]
+            wait(sources + [worker.output for worker in self._workers if worker.output_open], _TICK_SECONDS)
+            for worker in list(self._workers):
+                yield from self._collect(worker)
+                yield from self._supervise(worker)
+
+    def _hand_out(self) -> None:
+        for worker in self._workers:
+            if self._batches and not worker.pending:
+                worker.pending.extend(self._batches.popleft())
+                worker.restart_clock()
+                worker.send(list(worker.pending))
+        while self._batches and len(self._workers) < self._jobs:
+            self._workers.append(WorkerProcess(self._setup, self._show_output))
+            self._workers[-1].pending.extend(self._batches.popleft())
+
+    def _collect(self, worker: WorkerProcess) -> Iterator[Result]:
+        for kind, content in worker.receive():
+            worker.restart_clock()
+            if kind == "result":
+                case = worker.pending.popleft()
+                if content["verdict"] == "crash":
+                    content = _charged(case, Outcome("crash", worker.with_last_output(content["message"])))
+                yield content
+            elif kind == "unusable":
+                self._retire(worker)
+                raise UserError(printable(worker.with_last_output(content)))
+            else:
+                worker.starting = kind == "starting"
+                self.backend = content or self.backend
+                if kind == "ready" and not worker.greeted:
+                    # Only now does it read; a batch sent sooner could block the pool.
+                    worker.greeted = True
+                    worker.send(list(worker.pending))
+
+    def _supervise(self, worker: WorkerProcess) -> Iterator[Result]:
+        limit = self._start_timeout if worker.starting else self._timeout
+        if worker.ended:
+            outcome = Outcome("crash", f"the backend {describe_exit(worker.stop(_EXIT_SECONDS))}")
+        elif worker.pending and worker.printed > MAX_OUTPUT_BYTES:
+            outcome = Outcome("error", f"the backend printed more than {MAX_OUTPUT_BYTES // 2**20} MiB")
+        elif worker.pending and time.monotonic() - worker.since > limit:
+            outcome = Outcome("timeout", f"the backend gave no answer within {limit:g} s")
+        else:
+            return
+        self._retire(worker)
+        if worker.starting:
+            raise UserError(printable(worker.with_last_output(f"cannot start {self._choice}: {outcome.message}")))
+        if worker.pending:
+            case = worker.pending.popleft()
+            if worker.pending:
+                self._batches.appendleft(list(worker.pending))
+            yield _charged(case, Outcome(outcome.verdict, worker.with_last_output(outcome.message)))
+
+    def _retire(self, worker: WorkerProcess) -> None:
+        worker.stop()
+        self._workers.remove(worker)
+
+
+def _charged(planned: PlannedCase, outcome: Outcome) -> Result:
+    """Which step was running is not known, so the result shows them all."""
+    case = planned.decode()
+    return result_of(case, Outcome(outcome.verdict, outcome.message, len(case.steps) - 1))

@@ -1,0 +1,68 @@
+"""The program that runs in a worker process. `execution.pool` starts it and is its only peer."""
+
+import os
+import signal
+import sys
+import tempfile
+import threading
+import traceback
+from contextlib import suppress
+from multiprocessing.connection import Connection
+
+from opcanon_conformance.backends.base import Backend
+from opcanon_conformance.backends.catalog import BackendChoice, open_backend
+from opcanon_conformance.backends.command import CommandBackend
+from opcanon_conformance.errors import UserError
+from opcanon_conformance.execution.echo import EchoBackend
+from opcanon_conformance.reports.report import backend_json, result_of
+from opcanon_conformance.runner import run_case
+
+
+def serve(connection: Connection) -> None:
+    """Answer each batch with one message per case, as soon as it is known, so that a crash has one suspect."""
+    choice, echo, tempfile.tempdir, import_path = connection.recv()
+    sys.path += [folder for folder in import_path if folder not in sys.path]
+    backend = _open(choice, connection)
+    with suppress(EOFError):
+        while True:
+            for planned in connection.recv():
+                if isinstance(backend, CommandBackend) and not backend.running:
+                    connection.send(("starting", None))
+                    backend = _open(choice, connection)
+                case = planned.decode()
+                outcome = run_case(EchoBackend(backend) if echo else backend, case)
+                connection.send(("result", result_of(case, outcome)))
+    if isinstance(backend, CommandBackend):
+        backend.close()
+
+
+def _open(choice: BackendChoice, connection: Connection) -> Backend:
+    try:
+        backend = open_backend(choice)
+        connection.send(("ready", backend_json(backend.info)))
+        return backend
+    except UserError as error:
+        connection.send(("unusable", str(error)))
+    except Exception as error:
+        frames = [frame for frame in traceback.extract_tb(error.__traceback__) if not frame.filename.startswith("<")]
+        place = "" if isinstance(error, SyntaxError) else f" ({frames[-1].filename}, line {frames[-1].lineno})"
+        connection.send(("unusable", f"cannot load the backend {choice}: {type(error).__name__}: {error}{place}"))
+    sys.exit(1)
+
+
+def _die_with_parent(lifeline: int) -> None:
+    """Nothing is ever written to the lifeline, so the read returns only when the pool is gone."""
+    os.read(lifeline, 1)
+    os.killpg(0, signal.SIGKILL)
+
+
+def main() -> None:
+    channel, lifeline = map(int, sys.argv[1:])
+    del sys.argv[1:]
+    os.set_inheritable(channel, False)
+    threading.Thread(target=_die_with_parent, args=(lifeline,), daemon=True).start()
+    serve(Connection(channel))
+
+
+if __name__ == "__main__":
+    main()

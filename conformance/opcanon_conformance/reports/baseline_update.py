@@ -1,0 +1,94 @@
+"""Bringing a baseline up to date with a report, in few patterns, none of which names a case that passes."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping
+
+from opcanon.spec import registry
+from opcanon_conformance.execution.plan import quick_cases, suite_plan
+from opcanon_conformance.reports.baseline import Baseline, Known
+from opcanon_conformance.reports.report import SKIPS, Report, Result
+
+_MAX_REASON = 160
+
+
+def updated_baseline(old: Baseline, report: Report, reason: str | None = None) -> Baseline:
+    """Entries that still hold stay as they were written, and so does all that the report says nothing about."""
+    tier = "full" if "full" in (old.tier, report.tier) else "quick"
+    suite = [suite_plan(op) for op in registry.op_names()]
+    reported = {result["id"] for result in report.results}
+    every_id = {case.id for cases in suite for case in cases} | reported
+    tier_ids = every_id if tier == "full" else {case.id for cases in suite for case in quick_cases(cases)} | reported
+
+    fixed = old.fixed(report.results)
+    needed = {old.explaining(result) for result in report.results}
+    needed.update(item for identifier in every_id - reported for item in old.matching(identifier))
+    kept = Baseline([item for item in old.known if item in needed and item not in fixed])
+
+    open_cases: dict[str, Known] = {}
+    for identifier in tier_ids - reported:
+        for item in old.matching(identifier):
+            if item in fixed:
+                open_cases.setdefault(identifier, item)
+    unexplained = [result for result in report.results if result["verdict"] != "pass" and not kept.explaining(result)]
+    new_entries = _new_entries(unexplained, reason)
+    for result in unexplained:
+        open_cases[result["id"]] = old.explaining(result) or new_entries[_kind(result)]
+
+    not_passing = {result["id"] for result in report.results if result["verdict"] != "pass"}
+    added = _compacted(open_cases, _coverage(every_id), _coverage(tier_ids), not_passing)
+    return Baseline(kept.known + added, report.backend, tier)
+
+
+def _kind(result: Result) -> tuple[str, str]:
+    return result["op"], "unsupported" if result["verdict"] in SKIPS else result["verdict"]
+
+
+def _new_entries(results: Iterable[Result], reason: str | None) -> dict[tuple[str, str], Known]:
+    """For each op and kind of verdict, the commonest verdict, with the commonest message as its reason."""
+    seen: dict[tuple[str, str], Counter[tuple[str, str]]] = defaultdict(Counter)
+    for result in results:
+        message = result.get("message", "").strip().partition("\n")[0][:_MAX_REASON]
+        if result["verdict"] == "wrong-value":
+            message = "values differ from TensorFlow's"
+        seen[_kind(result)][result["verdict"], message or result["verdict"]] += 1
+    commonest = {kind: counts.most_common(1)[0][0] for kind, counts in seen.items()}
+    return {kind: Known("", verdict, reason or message) for kind, (verdict, message) in commonest.items()}
+
+
+def _patterns(identifier: str) -> list[str]:
+    """The patterns that may stand for an id, the widest first."""
+    op, _, rest = identifier.partition("/")
+    name, _, dtype = rest.rpartition("/")
+    return [f"{op}/*", f"{op}/*/{dtype}", f"{op}/{name}/*"] if name and "/" not in name else [f"{op}/*"]
+
+
+def _coverage(ids: Iterable[str]) -> dict[str, set[str]]:
+    covered = defaultdict(set)
+    for identifier in ids:
+        op, *middle = identifier.split("/")
+        # A name with slashes of its own is matched by more patterns than would be chosen for it.
+        prefixes = ["/".join([op, *middle[:end], "*"]) for end in range(len(middle))]
+        for pattern in (*prefixes, f"{op}/*/{identifier.rpartition('/')[2]}"):
+            covered[pattern].add(identifier)
+    return covered
+
+
+def _compacted(
+    open_cases: Mapping[str, Known],
+    in_suite: Mapping[str, set[str]],
+    in_tier: Mapping[str, set[str]],
+    not_passing: set[str],
+) -> list[Known]:
+    """A pattern for a failure names only cases that were seen to fail so. One for a skip names none that passes."""
+
+    def fits(pattern: str, entry: Known) -> bool:
+        skip = entry.verdict in SKIPS
+        named = (in_tier if skip else in_suite).get(pattern, set())
+        return len(named) > 1 and all(open_cases.get(i) == entry or (skip and i in not_passing) for i in named)
+
+    chosen: dict[Known, None] = {}
+    for identifier, entry in sorted(open_cases.items()):
+        options = (entry._replace(pattern=pattern) for pattern in _patterns(identifier))
+        found = next((item for item in options if item in chosen or fits(item.pattern, entry)), None)
+        chosen[found or entry._replace(pattern=identifier)] = None
+    return list(chosen)

@@ -1,0 +1,67 @@
+"""What each result means for the run as a whole, given `--strict` and a baseline."""
+
+from collections import Counter
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+from opcanon_conformance.reports.baseline import Baseline
+from opcanon_conformance.reports.report import SKIPS, Report, Result
+
+# `tolerated` would be `failed` under `--strict`; `known` is in the baseline.
+Standing = Literal["passed", "failed", "tolerated", "known", "skipped"]
+
+
+def standing_of(result: Result, strict: bool, baseline: Baseline | None) -> Standing:
+    if result["verdict"] == "pass":
+        return "passed"
+    if result["verdict"] in SKIPS and (baseline is None or baseline.explaining(result)):
+        return "skipped"
+    if baseline and baseline.explaining(result):
+        return "known"
+    return "failed" if strict or result["level"] == "required" else "tolerated"
+
+
+def explanation(result: Result, baseline: Baseline | None) -> str:
+    """The inputs and what went wrong, and what the baseline says of the case."""
+    text = result.get("detail") or result.get("message", "")
+    if baseline is None:
+        return text
+    if known := baseline.explaining(result):
+        return f"{text}\nin the baseline: {known.reason}"
+    other = next(baseline.matching(result["id"]), None)
+    return f"{text}\nregression: the baseline expects {other.verdict if other else 'a pass'}"
+
+
+@dataclass(frozen=True)
+class Judgement:
+    report: Report
+    baseline: Baseline | None = None
+
+    @cached_property
+    def standings(self) -> dict[str, Standing]:
+        return {item["id"]: standing_of(item, self.report.strict, self.baseline) for item in self.report.results}
+
+    @cached_property
+    def counts(self) -> Counter[Standing]:
+        return Counter(self.standings.values())
+
+    def having(self, standing: Standing) -> list[Result]:
+        return [result for result in self.report.results if self.standings[result["id"]] == standing]
+
+    @property
+    def succeeded(self) -> bool:
+        return bool(self.counts["passed"]) and not self.counts["failed"] and not self.report.partial
+
+    @property
+    def conclusion(self) -> str:
+        failed = self.counts["failed"]
+        which = ("case" if self.report.strict else "required case") + "s" * (failed != 1)
+        went = "regressed" if self.baseline else "failed"
+        if self.report.partial:
+            return f"INCOMPLETE: not every case ran; so far {failed:,} {which} {went}."
+        if failed:
+            return f"FAILED: {failed:,} {which} {went}."
+        if not self.counts["passed"]:
+            return "FAILED: no case passed."
+        return f"OK: no {which.removesuffix('s')} {went}."

@@ -1,0 +1,46 @@
+"""A run as JUnit XML: a suite for each op, and a failure for exactly what fails the run."""
+
+from pathlib import Path
+from xml.etree.ElementTree import Element, SubElement, indent, tostring
+
+from opcanon_conformance.files import write_atomically
+from opcanon_conformance.reports.judgement import Judgement, explanation
+from opcanon_conformance.reports.report import Result, printable
+
+_ERRORS = ("error", "crash", "timeout")
+_SKIP_NOTES = {"tolerated": " (fails only with --strict)", "known": " (in the baseline)"}
+
+
+def write_junit(path: Path, judgement: Judgement) -> None:
+    report = judgement.report
+    root = Element("testsuites", name=f"opcanon: {report.title}")
+    properties = {"backend": report.title, "tier": report.tier, **report.backend["settings"]}
+    for op, results in report.by_op().items():
+        suite = SubElement(root, "testsuite", name=printable(op))
+        listed = SubElement(suite, "properties")
+        for name, value in properties.items():
+            SubElement(listed, "property", name=printable(name), value=printable(value))
+        suite.extend([_test_case(result, judgement) for result in results])
+    if report.partial:
+        test = SubElement(SubElement(root, "testsuite", name="opcanon"), "testcase", classname="opcanon", name="run")
+        SubElement(test, "error", type="partial", message=judgement.conclusion)
+    for element in (root, *root):
+        for name, tag in {"tests": "testcase", "failures": "failure", "errors": "error", "skipped": "skipped"}.items():
+            element.set(name, str(sum(1 for _ in element.iter(tag))))
+    indent(root)
+    write_atomically(path, tostring(root, "utf-8", xml_declaration=True) + b"\n")
+
+
+def _test_case(result: Result, judgement: Judgement) -> Element:
+    test = Element("testcase", classname=printable(result["op"]), name=printable(result["id"]))
+    standing, verdict = judgement.standings[result["id"]], result["verdict"]
+    if standing == "passed":
+        return test
+    headline = result.get("message", "").partition("\n")[0]
+    message = printable(f"{verdict}{_SKIP_NOTES.get(standing, '')}: {headline}")
+    if standing == "failed":
+        failure = SubElement(test, "error" if verdict in _ERRORS else "failure", type=verdict, message=message)
+        failure.text = printable(explanation(result, judgement.baseline))
+    else:
+        SubElement(test, "skipped", message=message)
+    return test

@@ -1,0 +1,168 @@
+"""The report of a run, as conformance/schema/report.schema.json gives it."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal, NotRequired, TypedDict, get_args
+
+import orjson
+
+import opcanon
+from opcanon_conformance.backends.base import BackendInfo
+from opcanon_conformance.cases import Case
+from opcanon_conformance.describe import describe_failure, describe_tensor
+from opcanon_conformance.errors import UserError
+from opcanon_conformance.files import read_document, write_atomically
+from opcanon_conformance.runner import Outcome, Verdict
+from opcanon_conformance.tensors import Json
+
+FORMAT_VERSION = 1
+VERDICTS: tuple[str, ...] = get_args(Verdict)
+SKIPS = frozenset({"unsupported", "not-exercised"})
+FAILURES = frozenset(VERDICTS) - SKIPS - {"pass"}
+MAX_MESSAGE = 2000
+# What a terminal would obey, or XML or UTF-8 cannot hold.
+_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
+
+
+class Result(TypedDict):
+    id: str
+    op: str
+    dtype: str
+    level: str
+    verdict: str
+    message: NotRequired[str]
+    detail: NotRequired[str]
+    expected: NotRequired[str]
+    actual: NotRequired[str]
+
+
+@dataclass
+class Report:
+    """`results` holds each id once. A partial report lacks some of the cases that were to run."""
+
+    backend: Json
+    results: list[Result]
+    tier: Literal["quick", "full"] = "full"
+    strict: bool = False
+    partial: bool = False
+    shard: tuple[int, int] = (1, 1)
+    opcanon_version: str = opcanon.__version__
+
+    @property
+    def title(self) -> str:
+        version = "" if self.backend["version"] == "unknown" else f" {self.backend['version']}"
+        return printable(self.backend["name"] + version)
+
+    def by_op(self) -> dict[str, list[Result]]:
+        grouped = defaultdict(list)
+        for result in self.results:
+            grouped[result["op"]].append(result)
+        return dict(sorted(grouped.items()))
+
+
+def printable(text: str) -> str:
+    return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+def backend_json(info: BackendInfo) -> Json:
+    settings = {printable(str(name)): printable(str(value)) for name, value in info.settings.items()}
+    return {"name": printable(str(info.name)), "version": printable(str(info.version)), "settings": settings}
+
+
+def result_of(case: Case, outcome: Outcome) -> Result:
+    result = Result(id=case.id, op=case.op, dtype=case.dtype, level=case.level, verdict=outcome.verdict)
+    if outcome.verdict == "pass":
+        return result
+    result["message"] = printable(outcome.message[:MAX_MESSAGE].strip()) + "..." * (len(outcome.message) > MAX_MESSAGE)
+    if outcome.verdict in FAILURES:
+        indented = result["message"].replace("\n", "\n    ")
+        text = describe_failure(case, Outcome(outcome.verdict, indented, outcome.step, outcome.difference))
+        result["detail"] = printable(text.replace("\n    ", "\n").partition("\n")[2])
+    if (difference := outcome.difference) and difference.expected is not None and difference.actual is not None:
+        result["expected"] = describe_tensor(difference.expected)
+        try:
+            result["actual"] = describe_tensor(difference.actual)
+        except (TypeError, ValueError):  # a dtype that no op has
+            result["actual"] = printable(f"{difference.actual!r:.400}")
+    return result
+
+
+def count_verdicts(results: Iterable[Result]) -> dict[str, int]:
+    counts = Counter(result["verdict"] for result in results)
+    return {verdict: counts[verdict] for verdict in VERDICTS if counts[verdict]}
+
+
+def write_listing(path: Path, head: Mapping[str, object], key: str, items: Iterable[object]) -> None:
+    """A JSON object whose last member is a list with one item on each line, so that diffs and `grep` read."""
+    lines = b",\n".join(map(orjson.dumps, items))
+    write_atomically(path, orjson.dumps(head)[:-1] + b',"%s":[\n%s\n]}\n' % (key.encode(), lines))
+
+
+def write_report(path: Path, report: Report) -> None:
+    head = {
+        "format": "opcanon-report",
+        "format_version": FORMAT_VERSION,
+        "opcanon_version": report.opcanon_version,
+        "backend": report.backend,
+        "tier": report.tier,
+        "strict": report.strict,
+        "partial": report.partial,
+        "shard": report.shard,
+        "summary": count_verdicts(report.results),
+    }
+    write_listing(path, head, "results", report.results)
+
+
+def write_results(path: Path, report: Report) -> None:
+    """The counts for each op, which is all that the site's matrix needs."""
+    head = {"format": "opcanon-results", "format_version": 1, "backend": report.backend, "tier": report.tier}
+    ops = (orjson.dumps({op: count_verdicts(results)})[1:-1] for op, results in report.by_op().items())
+    marked = {**head, "partial": True} if report.partial else head
+    write_atomically(path, orjson.dumps(marked)[:-1] + b',"ops":{\n%s\n}}\n' % b",\n".join(ops))
+
+
+def read_report(path: Path) -> Report:
+    document = read_document(path, "report", FORMAT_VERSION)
+    require_unicode(document, path)
+    for identifier, count in Counter(result["id"] for result in document["results"]).items():
+        if count > 1:
+            raise UserError(f"{path}: {count} results have the id {printable(identifier)}")
+    index, count = map(int, document["shard"])
+    if index > count:
+        raise UserError(f"{path}, at $.shard: there is no shard {index} of {count}")
+    fields = {name: document[name] for name in ("backend", "results", "tier", "strict", "partial", "opcanon_version")}
+    return Report(**fields, shard=(index, count))
+
+
+def require_unicode(document: Json, path: Path) -> None:
+    """JSON can escape half a surrogate pair, which no file that we write could hold."""
+    try:
+        orjson.dumps(document)
+    except orjson.JSONEncodeError as error:
+        raise UserError(f"{path}: {error}") from None
+
+
+def merge_reports(reports: Sequence[tuple[Path, Report]]) -> tuple[Report, list[str]]:
+    """One report from those of one backend, and the shards that are missing from it."""
+    first_path, first = reports[0]
+    results: dict[str, Result] = {}
+    for path, report in reports:
+        for field in ("backend", "tier", "opcanon_version"):
+            if (own := getattr(report, field)) != (other := getattr(first, field)):
+                raise UserError(f"cannot merge: the {field} of {path} is {own}, but that of {first_path} is {other}")
+        for result in report.results:
+            if (earlier := results.setdefault(result["id"], result))["verdict"] != result["verdict"]:
+                raise UserError(
+                    f"cannot merge: {printable(result['id'])} is {result['verdict']} in {path}, "
+                    f"but {earlier['verdict']} in an earlier report"
+                )
+    shards = {report.shard for _, report in reports}
+    counts = sorted({count for _, count in shards})
+    missing = [f"{i}/{count}" for count in counts for i in range(1, count + 1) if (i, count) not in shards]
+    ordered = sorted(results.values(), key=lambda result: result["op"])
+    strict = any(report.strict for _, report in reports)
+    partial = bool(missing) or any(report.partial for _, report in reports)
+    return Report(first.backend, ordered, first.tier, strict, partial, (1, 1), first.opcanon_version), missing

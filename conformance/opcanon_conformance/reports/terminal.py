@@ -1,0 +1,85 @@
+"""A run's summary for the terminal."""
+
+import textwrap
+from collections.abc import Iterator, Mapping, Sequence
+
+import click
+
+from opcanon_conformance.reports.baseline import Baseline
+from opcanon_conformance.reports.judgement import Judgement, explanation
+from opcanon_conformance.reports.report import FAILURES, Result, count_verdicts, printable
+
+_SHOWN_FAILURES = 10
+_SHOWN_ENTRIES = 20
+_LISTED_OPS = 40
+
+
+def summary_lines(judgement: Judgement, verbose: bool = False) -> Iterator[str]:
+    report, counts = judgement.report, judgement.counts
+    yield from _failures(judgement, verbose)
+    yield from _op_table(judgement, verbose)
+    if judgement.baseline:
+        yield from _baseline_news(judgement.baseline, report.results, verbose)
+    settings = ", ".join(f"{name}={value}" for name, value in report.backend["settings"].items())
+    yield printable(f"{report.title}{f' ({settings})' if settings else ''}: {len(report.results):,} cases")
+    for level in ("required", "invalid", "quirk"):
+        if verdicts := count_verdicts(result for result in report.results if result["level"] == level):
+            yield f"  {level:<9} {describe_counts(verdicts)}"
+    if counts["known"]:
+        yield f"Known failures, which the baseline lists: {counts['known']:,}."
+    if counts["tolerated"]:
+        yield f"Invalid and quirk cases fail a run only with --strict; {counts['tolerated']:,} would."
+    yield click.style(judgement.conclusion, fg="green" if judgement.succeeded else "red", bold=True)
+
+
+def describe_counts(verdicts: Mapping[str, int]) -> str:
+    return ", ".join(f"{count:,} {verdict}" for verdict, count in verdicts.items())
+
+
+def describe_result(result: Result, baseline: Baseline | None = None) -> str:
+    level = "" if result["level"] == "required" else f" ({result['level']})"
+    body = textwrap.indent(explanation(result, baseline), "    ")
+    return printable(f"{result['id']}: {result['verdict']}{level}\n{body}")
+
+
+def _failures(judgement: Judgement, verbose: bool) -> Iterator[str]:
+    failed = judgement.having("failed")
+    shown = failed + judgement.having("tolerated") if verbose else _varied(failed)[:_SHOWN_FAILURES]
+    for result in shown:
+        yield describe_result(result, judgement.baseline) + "\n"
+    if len(failed) > len(shown):
+        yield f"... and {len(failed) - len(shown):,} more; --verbose prints them all, and --html DIR groups them.\n"
+
+
+def _varied(results: Sequence[Result]) -> list[Result]:
+    """The shortest failure of each op and verdict comes before any second one."""
+    firsts: dict[tuple[str, str], Result] = {}
+    for result in sorted(results, key=lambda result: (result["op"], len(result.get("detail", "")))):
+        firsts.setdefault((result["op"], result["verdict"]), result)
+    return [*firsts.values(), *(item for item in results if firsts[item["op"], item["verdict"]] is not item)]
+
+
+def _op_table(judgement: Judgement, verbose: bool) -> Iterator[str]:
+    by_op = judgement.report.by_op()
+    rows = {op: count_verdicts(results) for op, results in by_op.items()}
+    failing = {result["op"] for result in judgement.having("failed")}
+    listed = [op for op in rows if verbose or len(rows) <= _LISTED_OPS or op in failing or FAILURES & rows[op].keys()]
+    width = max(map(len, listed), default=0)
+    for op in listed:
+        mark = click.style("FAIL", fg="red") if op in failing else "    "
+        yield f"{mark} {printable(op):<{width}}  {describe_counts(rows[op])}"
+    if others := rows.keys() - listed:
+        passing = sum("pass" in rows[op] for op in others)
+        skipped = f"; {len(others) - passing} ran no case" if passing < len(others) else ""
+        yield f"{passing} {'other ' if listed else ''}ops pass every case that they ran{skipped}."
+    yield ""
+
+
+def _baseline_news(baseline: Baseline, results: Sequence[Result], verbose: bool) -> Iterator[str]:
+    news = [f"fixed: {item.pattern} ({count:,} now passing)" for item, count in baseline.fixed(results).items()]
+    news += [f"stale: {item.pattern} matches no case" for item in baseline.stale(results)]
+    shown = news if verbose else news[:_SHOWN_ENTRIES]
+    yield from map(printable, shown)
+    if news:
+        more = f"... and {len(news) - len(shown):,} more. " if len(news) > len(shown) else ""
+        yield f"{more}`opcanon baseline REPORT BASELINE` brings the baseline up to date.\n"
