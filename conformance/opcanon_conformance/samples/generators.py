@@ -1,10 +1,13 @@
 """Generators that cross an op's dtypes with what breaks backends."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from typing import NamedTuple
 
+import numpy as np
+
 from opcanon.spec import dtypes
-from opcanon.spec.dtypes import Array, DTypes
+from opcanon.spec.dtypes import Array, DTypes, NumpyDType
+from opcanon.spec.precision import narrow, wide
 from opcanon_conformance.samples.draw import Draw
 from opcanon_conformance.samples.sample import Sample, Samples, edge, invalid, valid
 from opcanon_conformance.samples.values import (
@@ -68,18 +71,54 @@ def broadcast_pairs(draw: Draw, among: DTypes, low: float = -9, high: float = 9)
         yield name, draw.tensor(dtype, x_shape, low, high), draw.tensor(dtype, y_shape, low, high)
 
 
-def binary_samples(draw: Draw, among: DTypes, low: float = -9, high: float = 9, names: str = "x y") -> Samples:
-    """For an element-wise op that broadcasts two operands and takes all special values."""
+def binary_samples(
+    draw: Draw,
+    among: DTypes,
+    low: float = -9,
+    high: float = 9,
+    names: str = "x y",
+    *,
+    fit: Callable[[Array], Array] = lambda y: y,
+    apart: Callable[[Array, Array], Mapping[str, Array]] = lambda x, y: {},
+) -> Samples:
+    """For an element-wise op that broadcasts two operands and takes all special values.
 
-    def operands(*tensors: Array) -> dict[str, Array]:
-        return dict(zip(names.split(), tensors, strict=True))
+    `fit` turns any second operand into one that the op takes. `apart` gives masks of the special pairs
+    that get a sample of their own, so that a fault there hides no other.
+    """
+
+    def operands(x: Array, y: Array) -> dict[str, Array]:
+        return dict(zip(names.split(), (x, np.asarray(fit(y))), strict=True))
+
+    def ordinary(dtype: NumpyDType, *shapes: tuple[int, ...]) -> dict[str, Array]:
+        return operands(*(draw.tensor(dtype, shape, low, high) for shape in shapes))
 
     for dtype in among:
         length = VECTOR_LENGTHS[dtype in (dtypes.float32, dtypes.int32, dtypes.bool_)]
-        yield valid(f"length-{length}", **operands(*(draw.tensor(dtype, length, low, high) for _ in range(2))))
-        yield edge("special-pairs", **operands(*all_pairs(special_values(dtype))))
+        yield valid(f"length-{length}", **ordinary(dtype, (length,), (length,)))
+        x, y = all_pairs(special_values(dtype))
+        left = np.ones(len(x), bool)
+        for name, mask in {**apart(x, y), "special-pairs": left}.items():
+            if (taken := mask & left).any():
+                yield edge(name, **operands(x[taken], y[taken]))
+            left &= ~taken
     for name, x, y in broadcast_pairs(draw, among, low, high):
         yield valid(name, **operands(x, y))
+    if dtypes.int32 in among and dtypes.float32 in among:
+        for name in ("scalar-left", "scalar-right", "lower-rank-left", "rank-5"):
+            dtype = draw.dtype(among, dtypes.int32)
+            yield valid(name, **ordinary(dtype, *BROADCASTS[name]))
     for name, shapes in {"sizes-differ": ((2, 3), (2,)), "empty-against-two": ((0,), (2,))}.items():
-        dtype = draw.dtype(among)
-        yield invalid(name, **operands(*(draw.tensor(dtype, shape, low, high) for shape in shapes)))
+        yield invalid(name, **ordinary(draw.dtype(among), *shapes))
+
+
+def nan_apart(x: Array, y: Array) -> dict[str, Array]:
+    """An `apart` for `binary_samples`: the pairs that hold a NaN."""
+    return {"nan-pairs": np.isnan(x) | np.isnan(y)} if x.dtype in dtypes.FLOATS else {}
+
+
+def full_range(draw: Draw, dtype: NumpyDType, length: int = 17) -> Array:
+    """A vector that needs every bit of a real or complex dtype, so that narrower arithmetic shows."""
+    if dtype in dtypes.INTEGERS:
+        return draw.tensor(dtype, length, int(dtypes.lowest(dtype)), int(dtypes.highest(dtype)))
+    return narrow(wide(draw.tensor(dtype, length)) * (1 / 7), dtype)
