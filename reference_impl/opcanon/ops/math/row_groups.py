@@ -1,0 +1,47 @@
+"""Combining the rows of a tensor in groups: what the segment ops and the sparse reductions share."""
+
+from typing import Any
+
+import numpy as np
+
+from opcanon.spec import Array, allocatable, wide
+
+
+def summed_rows(
+    data: Array, targets: Array, count: int, sources: Array | None = None, weights: Array | None = None
+) -> Array:
+    """`count` rows in wide precision: row `targets[i]` gains `weights[i] * data[sources[i]]`. Integers wrap."""
+    from scipy.sparse import coo_array
+
+    shape = allocatable((count, *data.shape[1:]))
+    if sources is not None and len(sources) < len(data):
+        data, sources = data[sources], None  # widen only the rows that are used
+    rows = wide(data)
+    if not (len(targets) and data.size):
+        return np.zeros(shape, rows.dtype)
+    terms = np.ascontiguousarray(rows.reshape(len(data), -1))
+    if weights is None:
+        # Times a complex 1, an infinite part would turn the other part into NaN.
+        terms = terms.view(terms.real.dtype)
+        weights = np.ones(len(targets), terms.dtype)
+    places = (targets, np.arange(len(targets)) if sources is None else sources)
+    sums: Array = coo_array((wide(weights), places), shape=(count, len(data))) @ terms
+    return sums.reshape(count, -1).view(rows.dtype).reshape(shape)
+
+
+def reduced_rows(combine: np.ufunc, data: Array, targets: Array, count: int, empty: Any) -> Array:
+    """`count` rows in wide precision, each combining the rows of `data` that target it, or else `empty`."""
+    if (targets[1:] < targets[:-1]).any():
+        order = np.argsort(targets, kind="stable")
+        data, targets = data[order], targets[order]
+    rows = wide(data)
+    result = np.full(allocatable((count, *data.shape[1:])), empty, rows.dtype)
+    if data.size:
+        starts = np.flatnonzero(np.diff(targets, prepend=-1))
+        result[targets[starts]] = combine.reduceat(rows, starts, dtype=rows.dtype)
+    return result
+
+
+def group_sizes(targets: Array, count: int, rank: int = 1) -> Array:
+    """How often each of `count` rows is targeted, shaped to broadcast against a tensor of `rank`."""
+    return np.bincount(targets, minlength=allocatable([count])[0]).reshape((count,) + (1,) * (rank - 1))

@@ -1,0 +1,323 @@
+"""Reducing the rows of a tensor in segments, which a tensor of ids assigns."""
+
+from typing import Any
+
+import numpy as np
+
+from opcanon.ops.math.row_groups import group_sizes, reduced_rows, summed_rows
+from opcanon.spec import (
+    COMPLEX,
+    FLOATS,
+    INDEX,
+    INEXACT,
+    INTEGERS,
+    NUMBERS,
+    REALS,
+    SIGNED,
+    UNSIGNED,
+    Array,
+    Bounded,
+    DTypeVariable,
+    Exact,
+    Static,
+    Summed,
+    T,
+    Tensor,
+    Tindices,
+    finfo,
+    highest,
+    int8,
+    int32,
+    int64,
+    lowest,
+    narrow,
+    op,
+    quirk,
+    require,
+    uint64,
+    unspecified,
+    unspecified_elements,
+    wide,
+)
+
+
+class Tnumsegments(DTypeVariable): ...
+
+
+SHARED_TEXT = {
+    "data": "The tensor whose rows are combined. A row is a slice along the first axis.",
+    "segment_ids": "The segment of each row, as a sorted vector of numbers from 0.",
+    "num_segments": "The number of rows in the result, as a scalar.",
+    "output": "One row for each segment.",
+    "unchecked-ids": "If `data` is empty, ids that are too high are accepted.",
+    "count-beyond-id-type": "TensorFlow wraps a `num_segments` that the data type of the ids cannot hold. "
+    "The reference does not.",
+    "fragile-product": "A product that overflows or underflows in some order of its factors, or that has a "
+    "complex factor that is not finite, depends on how it is computed.",
+    "infinity-becomes-finite": "The reduction starts from the value of an empty segment, so an infinity beyond "
+    "that value is lost.",
+}
+_ZERO_SIGN = Exact(any_zero=True, reason="Where zeros of both signs tie, either may be taken.")
+
+
+def _product_bound(*, data: Array, segment_ids: Array, expected: Array, **_: Any) -> Any:
+    ids = segment_ids[(segment_ids >= 0) & (segment_ids < len(expected))]
+    return group_sizes(ids, len(expected), expected.ndim) * np.abs(expected) * (2 if data.dtype in COMPLEX else 1)
+
+
+def terms_of_mean(*, data: Array, segment_ids: Array, **others: Any) -> Array:
+    """The roundings in each mean: one for each row, and two for the scale."""
+    return group_sizes(segment_ids, int(others.get("num_segments", 0)) or last_id(segment_ids) + 1, data.ndim) + 2
+
+
+_PRODUCT = Bounded(
+    _product_bound,
+    formula="factors * abs(product) * (2 if complex else 1)",
+    reason="Each multiplication rounds once, in any order.",
+)
+
+
+def last_id(segment_ids: Array) -> int:
+    return int(segment_ids[-1]) if len(segment_ids) else -1
+
+
+def sorted_segments(segment_ids: Array, rows: int) -> int:
+    """Check the sorted ids of so many rows. Gives the number of segments."""
+    require("ids-is-vector", segment_ids.ndim == 1)
+    require("one-id-per-row", len(segment_ids) == rows)
+    require("ids-not-negative", segment_ids >= 0)
+    require("ids-are-sorted", segment_ids[:-1] <= segment_ids[1:])
+    return last_id(segment_ids) + 1
+
+
+def row_count(data: Array) -> int:
+    require("has-rows", data.ndim >= 1)
+    return len(data)
+
+
+def segment_count(num_segments: Array) -> int:
+    require("count-is-scalar", num_segments.ndim == 0)
+    require("count-not-negative", num_segments >= 0)
+    return int(num_segments)
+
+
+def unsorted_segments(data: Array, segment_ids: Array, num_segments: Array) -> tuple[Array, Array, int]:
+    """The rows whose id is not negative, their ids, and the number of segments."""
+    count = segment_count(num_segments)
+    require("ids-shape-is-prefix", data.shape[: segment_ids.ndim] == segment_ids.shape)
+    unspecified("count-beyond-id-type", lambda: count > highest(segment_ids.dtype))
+    require("ids-below-count", data.size == 0 or (segment_ids < count).all())
+    quirk("unchecked-ids", lambda: segment_ids >= count)
+    ids = segment_ids.ravel()
+    rows = data.reshape(len(ids), *data.shape[segment_ids.ndim :])
+    kept = (ids >= 0) & (ids < count)
+    return (rows, ids, count) if kept.all() else (rows[kept], ids[kept], count)
+
+
+def segment_products(rows: Array, ids: Array, count: int) -> Array:
+    unspecified_elements("fragile-product", lambda: rows.dtype in INEXACT and _fragile(rows, ids, count))
+    return narrow(reduced_rows(np.multiply, rows, ids, count, 1), rows.dtype)
+
+
+def _fragile(rows: Array, ids: Array, count: int) -> Any:
+    sizes, limits = np.abs(wide(rows)), finfo(rows.dtype)
+    sizes[(sizes == 0) | (~np.isfinite(rows) & (rows.dtype in FLOATS))] = 1
+    largest = reduced_rows(np.multiply, np.maximum(sizes, 1), ids, count, 1)
+    smallest = reduced_rows(np.multiply, np.minimum(sizes, 1), ids, count, 1)
+    return ~(largest <= float(limits.max)) | (smallest < float(limits.smallest_normal))
+
+
+@op(T=NUMBERS, Tindices=INDEX, accuracy=Summed("data"), related="UnsortedSegmentSum SparseSegmentSum SegmentMean")
+def SegmentSum(*, data: Tensor[T], segment_ids: Tensor[Tindices]) -> Tensor[T]:
+    """Add the rows of each segment.
+
+    `output[i] = sum(data[segment_ids == i], axis=0)`
+
+    The result has one row more than the last id. An empty segment gives 0.
+
+    Integer results wrap around.
+    """
+    count = sorted_segments(segment_ids, row_count(data))
+    return narrow(summed_rows(data, segment_ids, count), data.dtype)
+
+
+@op(T=NUMBERS, Tindices=INDEX, accuracy=Summed("data", terms=terms_of_mean), related="SparseSegmentMean SegmentSum")
+def SegmentMean(*, data: Tensor[T], segment_ids: Tensor[Tindices]) -> Tensor[T]:
+    """Average the rows of each segment.
+
+    `output[i] = mean(data[segment_ids == i], axis=0)`
+
+    The result has one row more than the last id. An empty segment gives 0.
+
+    An integer sum wraps around in its own data type, and the quotient is then rounded toward zero.
+
+    Unspecified:
+        segment-too-long: TensorFlow converts a segment's length to the data type, and may crash if it does not
+            fit. The reference divides by the true length.
+        complex-not-finite: Dividing a complex sum that is not finite may turn either part into NaN.
+    """
+    count = sorted_segments(segment_ids, row_count(data))
+    sums = summed_rows(data, segment_ids, count)
+    sizes = np.maximum(group_sizes(segment_ids, count, data.ndim), 1)
+    unspecified("segment-too-long", lambda: data.dtype in REALS and sizes > float(highest(data.dtype)))
+    unspecified_elements("complex-not-finite", lambda: data.dtype in COMPLEX and ~np.isfinite(sums))
+    if data.dtype in INTEGERS:
+        sizes = sizes.astype(uint64 if data.dtype in UNSIGNED else int64)
+        return narrow((sums - np.fmod(sums, sizes)) // sizes, data.dtype)
+    return narrow(sums / sizes, data.dtype)
+
+
+@op(T=NUMBERS, Tindices=INDEX, accuracy=_PRODUCT, related="UnsortedSegmentProd SegmentSum")
+def SegmentProd(*, data: Tensor[T], segment_ids: Tensor[Tindices]) -> Tensor[T]:
+    """Multiply the rows of each segment.
+
+    `output[i] = prod(data[segment_ids == i], axis=0)`
+
+    The result has one row more than the last id. An empty segment gives 1.
+
+    Integer results wrap around.
+    """
+    count = sorted_segments(segment_ids, row_count(data))
+    return segment_products(data, segment_ids, count)
+
+
+@op(T=REALS, Tindices=INDEX, accuracy=_ZERO_SIGN, related="UnsortedSegmentMax SegmentMin")
+def SegmentMax(*, data: Tensor[T], segment_ids: Tensor[Tindices]) -> Tensor[T]:
+    """Take the element-wise maximum of the rows of each segment.
+
+    `output[i] = max(data[segment_ids == i], axis=0)`
+
+    The result has one row more than the last id. An empty segment gives 0.
+
+    A NaN in a segment gives NaN.
+    """
+    count = sorted_segments(segment_ids, row_count(data))
+    return narrow(reduced_rows(np.maximum, data, segment_ids, count, 0), data.dtype)
+
+
+@op(T=REALS, Tindices=INDEX, accuracy=_ZERO_SIGN, related="UnsortedSegmentMin SegmentMax")
+def SegmentMin(*, data: Tensor[T], segment_ids: Tensor[Tindices]) -> Tensor[T]:
+    """Take the element-wise minimum of the rows of each segment.
+
+    `output[i] = min(data[segment_ids == i], axis=0)`
+
+    The result has one row more than the last id. An empty segment gives 0.
+
+    A NaN in a segment gives NaN.
+    """
+    count = sorted_segments(segment_ids, row_count(data))
+    return narrow(reduced_rows(np.minimum, data, segment_ids, count, 0), data.dtype)
+
+
+@op(
+    T=NUMBERS,
+    Tindices=SIGNED - int8,
+    Tnumsegments=INDEX,
+    prefer={"Tnumsegments": int32},
+    accuracy=Summed("data"),
+    related="SegmentSum UnsortedSegmentProd",
+)
+def UnsortedSegmentSum(
+    *, data: Tensor[T], segment_ids: Tensor[Tindices], num_segments: Static[Tnumsegments]
+) -> Tensor[T]:
+    """Add the rows of each segment, with ids in any order.
+
+    `output[i] = sum(data[segment_ids == i], axis=0)`
+
+    An empty segment gives 0. Integer results wrap around.
+
+    Args:
+        data: The tensor whose rows are combined. A row is a slice along the axes that `segment_ids` has.
+        segment_ids: The segment of each row, with a shape that `data.shape` starts with. A row with a negative
+            id is left out.
+    """
+    rows, ids, count = unsorted_segments(data, segment_ids, num_segments)
+    return narrow(summed_rows(rows, ids, count), data.dtype)
+
+
+@op(
+    T=NUMBERS,
+    Tindices=INDEX,
+    Tnumsegments=INDEX,
+    prefer={"Tnumsegments": int32},
+    accuracy=_PRODUCT,
+    related="SegmentProd UnsortedSegmentSum",
+)
+def UnsortedSegmentProd(
+    *, data: Tensor[T], segment_ids: Tensor[Tindices], num_segments: Static[Tnumsegments]
+) -> Tensor[T]:
+    """Multiply the rows of each segment, with ids in any order.
+
+    `output[i] = prod(data[segment_ids == i], axis=0)`
+
+    An empty segment gives 1. Integer results wrap around.
+
+    Args:
+        data: The tensor whose rows are combined. A row is a slice along the axes that `segment_ids` has.
+        segment_ids: The segment of each row, with a shape that `data.shape` starts with. A row with a negative
+            id is left out.
+    """
+    rows, ids, count = unsorted_segments(data, segment_ids, num_segments)
+    return segment_products(rows, ids, count)
+
+
+@op(
+    T=REALS,
+    Tindices=INDEX,
+    Tnumsegments=INDEX,
+    prefer={"Tnumsegments": int32},
+    accuracy=_ZERO_SIGN,
+    related="SegmentMax UnsortedSegmentMin",
+)
+def UnsortedSegmentMax(
+    *, data: Tensor[T], segment_ids: Tensor[Tindices], num_segments: Static[Tnumsegments]
+) -> Tensor[T]:
+    """Take the element-wise maximum of the rows of each segment, with ids in any order.
+
+    `output[i] = max(data[segment_ids == i], axis=0)`
+
+    An empty segment gives the lowest finite value of the data type.
+
+    A NaN in a segment gives NaN.
+
+    Args:
+        data: The tensor whose rows are combined. A row is a slice along the axes that `segment_ids` has.
+        segment_ids: The segment of each row, with a shape that `data.shape` starts with. A row with a negative
+            id is left out.
+    """
+    rows, ids, count = unsorted_segments(data, segment_ids, num_segments)
+    start = wide(np.asarray(lowest(data.dtype)))
+    result = reduced_rows(np.maximum, rows, ids, count, start)
+    quirk("infinity-becomes-finite", lambda: result < start)
+    return narrow(np.maximum(result, start, out=result), data.dtype)
+
+
+@op(
+    T=REALS,
+    Tindices=INDEX,
+    Tnumsegments=INDEX,
+    prefer={"Tnumsegments": int32},
+    accuracy=_ZERO_SIGN,
+    related="SegmentMin UnsortedSegmentMax",
+)
+def UnsortedSegmentMin(
+    *, data: Tensor[T], segment_ids: Tensor[Tindices], num_segments: Static[Tnumsegments]
+) -> Tensor[T]:
+    """Take the element-wise minimum of the rows of each segment, with ids in any order.
+
+    `output[i] = min(data[segment_ids == i], axis=0)`
+
+    An empty segment gives the highest finite value of the data type.
+
+    A NaN in a segment gives NaN.
+
+    Args:
+        data: The tensor whose rows are combined. A row is a slice along the axes that `segment_ids` has.
+        segment_ids: The segment of each row, with a shape that `data.shape` starts with. A row with a negative
+            id is left out.
+    """
+    rows, ids, count = unsorted_segments(data, segment_ids, num_segments)
+    start = wide(np.asarray(highest(data.dtype)))
+    result = reduced_rows(np.minimum, rows, ids, count, start)
+    quirk("infinity-becomes-finite", lambda: result > start)
+    return narrow(np.minimum(result, start, out=result), data.dtype)
