@@ -60,7 +60,7 @@ def open_backend(choice: BackendChoice) -> Backend:
     if choice.name in NAMED:
         module, factory, *arguments = NAMED[choice.name]
         return _as_backend(getattr(importlib.import_module(f"{__package__}.{module}"), factory)(*arguments))
-    registered = _registered()
+    registered = registered_backends()
     if choice.name in registered:
         target = registered[choice.name]()
         return _as_backend(target() if callable(target) else target)
@@ -72,7 +72,7 @@ def open_backend(choice: BackendChoice) -> Backend:
         ) from None
 
 
-def _registered() -> dict[str, Callable[[], Any]]:
+def registered_backends() -> dict[str, Callable[[], Any]]:
     from importlib.metadata import entry_points  # slow to import, and the built-in names do without it
 
     return {point.name: point.load for point in entry_points(group=ENTRY_POINT_GROUP)}

@@ -25,6 +25,9 @@ _PROGRAM_START_SECONDS = 10
 _IMPORT_SECONDS = 180
 _EXIT_SECONDS = 2
 _TICK_SECONDS = 0.1
+# Waking for each result costs as much as a quick case does, so results gather while the workers have plenty to do.
+_LONG_QUEUE = 12
+_GATHER_SECONDS = 0.002
 
 
 class Pool:
@@ -80,6 +83,8 @@ class Pool:
         self._batches = deque(list(batch) for _, batch in groupby(cases, lambda case: case.op))
         while self._batches or any(worker.pending for worker in self._workers):
             self._hand_out()
+            if all(len(worker.pending) > _LONG_QUEUE and not worker.printed for worker in self._workers):
+                time.sleep(_GATHER_SECONDS)
             sources: list[Any] = [worker.connection for worker in self._workers]
             wait(sources + [worker.output for worker in self._workers if worker.output_open], _TICK_SECONDS)
             for worker in list(self._workers):

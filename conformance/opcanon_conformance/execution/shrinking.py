@@ -1,0 +1,114 @@
+"""Making a failing case as small as it can be while it fails in the same way."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from opcanon.errors import OpError
+from opcanon.spec import dtypes
+from opcanon.spec.dtypes import Array
+from opcanon.spec.registry import get_op
+from opcanon_conformance.cases import Case
+from opcanon_conformance.execution.plan import planned
+from opcanon_conformance.recording.expectation import UnspecifiedSample, expected_case, to_sample
+from opcanon_conformance.samples.sample import Call, Sample
+
+Arguments = dict[str, Any]
+_ELEMENTWISE_SIZE = 16
+
+
+def shrink(case: Case, still_fails: Callable[[Case], bool], attempts: int) -> Case:
+    """Greedy: take the first smaller case that fails, and start again. `still_fails` runs up to `attempts` times."""
+    tried = {planned(case).encoded}
+    shrinking = True
+    while shrinking:
+        shrinking = False
+        for smaller in _smaller_cases(case):
+            if len(tried) > attempts:
+                return case
+            if (key := planned(smaller).encoded) not in tried:
+                tried.add(key)
+                if still_fails(smaller):
+                    case, shrinking = smaller, True
+                    break
+    return case
+
+
+def _smaller_cases(case: Case) -> Iterator[Case]:
+    """With the reference's answers, and only those that test the same thing."""
+    for sample in _smaller_samples(to_sample(case), case.op):
+        try:
+            smaller = expected_case(get_op(case.op), sample)
+        except (UnspecifiedSample, OpError):
+            continue
+        if (smaller.level, smaller.constraint, smaller.dtype) == (case.level, case.constraint, case.dtype):
+            yield smaller
+
+
+def _smaller_samples(sample: Sample, op: str) -> Iterator[Sample]:
+    if any(call.op == op for call in sample.calls[:-1]):
+        yield replace(sample, calls=sample.calls[:-1])
+    for position, call in enumerate(sample.calls):
+        for arguments in _smaller_arguments(call):
+            calls = (*sample.calls[:position], Call(call.op, arguments), *sample.calls[position + 1 :])
+            yield replace(sample, calls=calls)
+
+
+def _smaller_arguments(call: Call) -> Iterator[Arguments]:
+    assert call.op
+    op, arguments = get_op(call.op), call.arguments
+    places = {(slot.name, i): item for slot in op.signature.inputs for i, item in _tensors(arguments[slot.name])}
+
+    def changed(tensors: Mapping[tuple[str, int | None], Array]) -> Arguments:
+        result = {name: list(value) if isinstance(value, list) else value for name, value in arguments.items()}
+        for (name, index), tensor in tensors.items():
+            if index is None:
+                result[name] = tensor
+            else:
+                result[name][index] = tensor
+        return result
+
+    # Axes of one size are often tied by a constraint, so they are cut together before they are cut alone.
+    for size in sorted({size for tensor in places.values() for size in tensor.shape}, reverse=True):
+        for part in _parts(size):
+            cut = {at: t[(*(part if n == size else slice(None) for n in t.shape), ...)] for at, t in places.items()}
+            yield changed(cut)
+    for place, tensor in places.items():
+        for axis, size in enumerate(tensor.shape):
+            for part in _parts(size):
+                yield changed({place: tensor[(slice(None),) * axis + (part,)]})
+            if size == 1:
+                yield changed({place: tensor.squeeze(axis)})
+    for slot in op.signature.inputs:
+        if isinstance(items := arguments[slot.name], list) and len(items) > 1:
+            yield from ({**arguments, slot.name: items[:i] + items[i + 1 :]} for i in range(len(items)))
+    for name in sorted(arguments.keys() & op.binder.defaults.keys()):
+        yield {key: value for key, value in arguments.items() if key != name}
+    for place, tensor in places.items():
+        yield from (changed({place: simpler}) for simpler in _simpler_values(tensor))
+
+
+def _tensors(value: Any) -> list[tuple[int | None, Array]]:
+    if isinstance(value, list):
+        return list(enumerate(value))
+    return [(None, value)] if isinstance(value, np.ndarray) else []
+
+
+def _parts(size: int) -> list[slice]:
+    return [slice(size // 2), slice(size // 2, None), slice(-1), slice(1, None)] if size > 1 else []
+
+
+def _simpler_values(tensor: Array) -> Iterator[Array]:
+    """Each has more elements that are 0 or 1, so shrinking ends."""
+    if tensor.dtype not in dtypes.NUMBERS:
+        return
+    flat = tensor.ravel()
+    with np.errstate(invalid="ignore"):
+        awkward = np.flatnonzero((flat != 0) & (flat != 1))
+    for group in filter(len, np.array_split(awkward, max(1, min(len(awkward), _ELEMENTWISE_SIZE)))):
+        for value in (0, 1):
+            simpler = flat.copy()
+            simpler[group] = value
+            yield simpler.reshape(tensor.shape)
