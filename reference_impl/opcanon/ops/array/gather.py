@@ -1,0 +1,158 @@
+"""Picking elements and slices by index, and one-hot encoding."""
+
+import math
+
+import numpy as np
+
+from opcanon.ops.array import index_tuples
+from opcanon.ops.array.index_tuples import as_slices, slice_numbers
+from opcanon.spec import (
+    ALL,
+    EXACT,
+    INDEX,
+    Array,
+    DTypeVariable,
+    Int32,
+    Static,
+    T,
+    Tensor,
+    Tindices,
+    allocatable,
+    highest,
+    int8,
+    int16,
+    int64,
+    op,
+    quirk,
+    require,
+    uint8,
+    unspecified,
+    valid_axis,
+    zeros,
+)
+
+
+class Tparams(DTypeVariable): ...
+
+
+class Taxis(DTypeVariable): ...
+
+
+class TI(DTypeVariable): ...
+
+
+SHARED_TEXT = {
+    **index_tuples.SHARED_TEXT,
+    "params": "The tensor to pick from.",
+    "output": "The picked slices.",
+    "unchecked-when-empty": "When the result is empty, the indices are not checked.",
+    "index-dtype-limit": "TensorFlow's kernel refuses sizes that the data type of the indices cannot hold. "
+    "The reference has no such limit.",
+}
+
+
+@op(Tparams=ALL, Tindices=INDEX, accuracy=EXACT, related="GatherV2 GatherNd")
+def Gather(*, params: Tensor[Tparams], indices: Tensor[Tindices], validate_indices: bool = True) -> Tensor[Tparams]:
+    """Pick slices along the first axis by index.
+
+    `output[i..., s...] = params[indices[i...], s...]`
+
+    Args:
+        indices: The indices of the slices, in any shape. A negative index is out of range.
+        validate_indices: Has no effect.
+    """
+    require("params-have-an-axis", params.ndim >= 1)
+    return take_slices(params, indices, 0, 0)
+
+
+@op(Tparams=ALL, Tindices=INDEX | int16, Taxis=INDEX, accuracy=EXACT, related="Gather GatherNd")
+def GatherV2(
+    *, params: Tensor[Tparams], indices: Tensor[Tindices], axis: Static[Taxis], batch_dims: int = 0
+) -> Tensor[Tparams]:
+    """Pick slices along one axis by index.
+
+    `output[b..., p..., i..., s...] = params[b..., p..., indices[b..., i...], s...]`
+
+    Here `b` covers the batch axes, `p` the other axes before `axis`, and `s` the axes after it.
+
+    Args:
+        indices: The indices of the slices, in any shape. A negative index is out of range.
+        axis: The axis to pick along, as a scalar. A negative axis counts from the last.
+        batch_dims: The number of leading batch axes, which `params` and `indices` share. If it is negative, the
+            rank of `indices` is added to it.
+    """
+    require("axis-is-scalar", axis.ndim == 0)
+    dim = valid_axis(axis, params.ndim)
+    require("batch-dims-in-range", -indices.ndim <= batch_dims <= indices.ndim)
+    batch_rank = batch_dims + indices.ndim if batch_dims < 0 else batch_dims
+    require("batch-before-axis", batch_rank <= dim)
+    require("same-batch-shape", params.shape[:batch_rank] == indices.shape[:batch_rank])
+    unspecified("index-dtype-limit", lambda: params.shape[dim] > highest(indices.dtype))
+    return take_slices(params, indices, dim, batch_rank)
+
+
+def take_slices(params: Array, indices: Array, axis: int, batch_rank: int) -> Array:
+    before, size, after = params.shape[:axis], params.shape[axis], params.shape[axis + 1 :]
+    shape = allocatable(before + indices.shape[batch_rank:] + after)
+    if 0 in shape:
+        quirk("unchecked-when-empty", lambda: (indices < 0) | (indices >= size))
+        return zeros(shape, params.dtype)
+    require("indices-in-range", (indices >= 0) & (indices < size))
+    if not batch_rank:
+        return params.take(indices.reshape(-1), axis).reshape(shape)
+    starts = size * np.arange(math.prod(before)).reshape(math.prod(before[:batch_rank]), -1, 1)
+    return as_slices(params, axis + 1).take(starts + indices.reshape(len(starts), 1, -1), 0).reshape(shape)
+
+
+@op(Tparams=ALL, Tindices=INDEX | int16, accuracy=EXACT, related="GatherV2 ScatterNd")
+def GatherNd(*, params: Tensor[Tparams], indices: Tensor[Tindices], bad_indices_policy: str = "") -> Tensor[Tparams]:
+    """Pick elements or slices by index tuples.
+
+    `output[i..., s...] = params[*indices[i..., :], s...]`
+
+    A negative index is out of range. A skipped tuple gives zeros. An empty tuple picks all of `params`.
+    """
+    require("params-have-an-axis", params.ndim >= 1)
+    require("indices-have-an-axis", indices.ndim >= 1)
+    count, depth = math.prod(indices.shape[:-1]), indices.shape[-1]
+    require("tuples-fit-rank", depth <= params.ndim)
+    require("something-to-pick", params.size > 0 or count == 0)
+    shape = allocatable(indices.shape[:-1] + params.shape[depth:])
+    unspecified("index-dtype-limit", lambda: max(params.size, count) > highest(indices.dtype))
+    numbers, in_range = slice_numbers(indices, params.shape, bad_indices_policy)
+    picked = as_slices(params, depth).take(numbers, 0)
+    picked[~in_range] = zeros((), params.dtype)
+    return picked.reshape(shape)
+
+
+@op(T=ALL, TI=INDEX | int8 | uint8, prefer={"TI": int64}, accuracy=EXACT, related="ScatterNd")
+def OneHot(
+    *, indices: Tensor[TI], depth: Static[Int32], on_value: Tensor[T], off_value: Tensor[T], axis: int = -1
+) -> Tensor[T]:
+    """Turn each index into a vector that marks that one position.
+
+    `output[p..., j, s...] = on_value if indices[p..., s...] == j else off_value`
+
+    An index that is negative or too large marks nothing.
+
+    Args:
+        indices: The positions to mark, in any shape.
+        depth: The size of the new axis, as a scalar.
+        on_value: The value at marked positions, as a scalar.
+        off_value: The value at all other positions, as a scalar.
+        axis: The position of the new axis. The only negative value allowed is `-1`, which puts it last.
+
+    Returns:
+        output: A tensor with one more axis than `indices`.
+    """
+    require("new-axis-in-range", -1 <= axis <= indices.ndim)
+    require("depth-is-scalar", depth.ndim == 0)
+    require("values-are-scalars", on_value.ndim == 0 and off_value.ndim == 0)
+    require("depth-not-negative", depth >= 0)
+    dim, size = axis % (indices.ndim + 1), int(depth)
+    shape = allocatable((*indices.shape[:dim], size, *indices.shape[dim:]))
+    positions = as_slices(indices, dim)
+    output = np.full((len(positions), size, positions.shape[1]), off_value, off_value.dtype)
+    before, after = np.nonzero((positions >= 0) & (positions < size))
+    output[before, positions[before, after], after] = on_value
+    return output.reshape(shape)

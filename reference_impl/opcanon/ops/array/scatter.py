@@ -1,0 +1,268 @@
+"""Writing or accumulating slices into a tensor by index."""
+
+import numpy as np
+
+from opcanon.ops.array import index_tuples
+from opcanon.ops.array.index_tuples import as_slices, slice_numbers
+from opcanon.spec import (
+    ALL,
+    EXACT,
+    FLOATS,
+    INDEX,
+    NUMBERS,
+    REALS,
+    Array,
+    Exact,
+    Int32,
+    Static,
+    Summed,
+    T,
+    Tensor,
+    Tindices,
+    allocatable,
+    assume,
+    int64,
+    narrow,
+    op,
+    quirk,
+    require,
+    string,
+    unspecified,
+    wide,
+    zeros,
+)
+
+_CHUNK_ELEMENTS = 2**18
+
+SHARED_TEXT = {
+    **index_tuples.SHARED_TEXT,
+    "tensor": "The tensor to start from. It is not modified.",
+    "input": "The tensor to start from. It is not modified.",
+    "x": "The tensor to start from. It is not modified.",
+    "updates": "One element or slice for each index tuple.",
+    "output": "The tensor with all updates applied.",
+    "y": "The tensor with all updates applied.",
+    "i": "A vector of indices into the first axis of `x`.",
+    "v": "One slice for each index.",
+    "no-scalars": "TensorFlow reads the first size of a scalar, which has none. The reference refuses scalars.",
+    "nan-order": "A NaN in `updates` is ignored, while a NaN in `tensor` stays.",
+    "wrapped-index": "An index that is out of range is taken modulo the size of the axis, so `-1` is the last slice.",
+}
+
+
+@op(T=ALL, Tindices=INDEX, accuracy=Summed("updates"), related="GatherNd TensorScatterAdd")
+def ScatterNd(
+    *, indices: Tensor[Tindices], updates: Tensor[T], shape: Static[Tindices], bad_indices_policy: str = ""
+) -> Tensor[T]:
+    """Add elements or slices into a tensor of zeros, at given index tuples.
+
+    `output[*indices[i..., :], s...] += updates[i..., s...]`
+
+    Repeated indices accumulate. Integer results wrap around.
+
+    Booleans are combined with logical OR. Strings are joined in the order of the updates.
+
+    Args:
+        shape: The shape of the result, as a vector.
+    """
+    require("shape-is-vector", shape.ndim == 1)
+    require("sizes-not-negative", shape >= 0)
+    start = np.broadcast_to(zeros((), updates.dtype), allocatable(shape))
+    return combined(np.add, start, *checked_updates(start.shape, indices, updates, bad_indices_policy))
+
+
+@op(
+    T=ALL - string,
+    Tindices=INDEX,
+    accuracy=Summed("input updates"),
+    implied="indices-are-tuples",
+    related="TensorScatterAdd ScatterNd",
+)
+def ScatterNdNonAliasingAdd(
+    *, input: Tensor[T], indices: Tensor[Tindices], updates: Tensor[T], bad_indices_policy: str = ""
+) -> Tensor[T]:
+    """Add elements or slices to a tensor, at given index tuples.
+
+    This is an older form of `TensorScatterAdd`. Booleans are combined with logical OR.
+
+    Quirks:
+        vector-indices: A vector of indices into the first axis is accepted, but only its first update is applied.
+
+    Unspecified:
+        empty-index-vector: Given an empty vector of indices, TensorFlow looks for a first index that is not there.
+            The reference changes nothing.
+    """
+    assume("no-scalars", min(input.ndim, indices.ndim, updates.ndim) >= 1)
+    if indices.ndim == 1:
+        require("one-update-per-index", len(updates) == len(indices))
+        quirk("vector-indices", lambda: len(indices) > 0)
+        unspecified("empty-index-vector", lambda: len(indices) == 0)
+        indices, updates = indices[:1, None], updates[:1]
+    return combined(np.add, input, *checked_updates(input.shape, indices, updates, bad_indices_policy))
+
+
+@op(T=NUMBERS, Tindices=INDEX, accuracy=Summed("tensor updates"), related="TensorScatterSub ScatterNd")
+def TensorScatterAdd(
+    *, tensor: Tensor[T], indices: Tensor[Tindices], updates: Tensor[T], bad_indices_policy: str = ""
+) -> Tensor[T]:
+    """Add elements or slices to a tensor, at given index tuples.
+
+    `output[*indices[i..., :], s...] += updates[i..., s...]`
+
+    Repeated indices accumulate. Integer results wrap around.
+    """
+    return combined(np.add, tensor, *checked_updates(tensor.shape, indices, updates, bad_indices_policy))
+
+
+@op(
+    T=NUMBERS,
+    Tindices=INDEX,
+    accuracy=Summed("tensor updates", magnitude=TensorScatterAdd),
+    related="TensorScatterAdd",
+)
+def TensorScatterSub(
+    *, tensor: Tensor[T], indices: Tensor[Tindices], updates: Tensor[T], bad_indices_policy: str = ""
+) -> Tensor[T]:
+    """Subtract elements or slices from a tensor, at given index tuples.
+
+    `output[*indices[i..., :], s...] -= updates[i..., s...]`
+
+    Repeated indices accumulate. Integer results wrap around.
+    """
+    return combined(np.subtract, tensor, *checked_updates(tensor.shape, indices, updates, bad_indices_policy))
+
+
+@op(T=REALS, Tindices=INDEX, accuracy=Exact(any_zero=True), related="TensorScatterMin TensorScatterUpdate")
+def TensorScatterMax(
+    *, tensor: Tensor[T], indices: Tensor[Tindices], updates: Tensor[T], bad_indices_policy: str = ""
+) -> Tensor[T]:
+    """Replace each indexed element by the greatest of itself and its updates."""
+    return extremes(np.fmax, tensor, *checked_updates(tensor.shape, indices, updates, bad_indices_policy))
+
+
+@op(T=REALS, Tindices=INDEX, accuracy=Exact(any_zero=True), related="TensorScatterMax TensorScatterUpdate")
+def TensorScatterMin(
+    *, tensor: Tensor[T], indices: Tensor[Tindices], updates: Tensor[T], bad_indices_policy: str = ""
+) -> Tensor[T]:
+    """Replace each indexed element by the least of itself and its updates."""
+    return extremes(np.fmin, tensor, *checked_updates(tensor.shape, indices, updates, bad_indices_policy))
+
+
+@op(T=ALL, Tindices=INDEX, accuracy=EXACT, related="TensorScatterAdd GatherNd InplaceUpdate")
+def TensorScatterUpdate(
+    *, tensor: Tensor[T], indices: Tensor[Tindices], updates: Tensor[T], bad_indices_policy: str = ""
+) -> Tensor[T]:
+    """Replace elements or slices of a tensor, at given index tuples.
+
+    `output[*indices[i..., :], s...] = updates[i..., s...]`
+
+    Where an index is repeated, the last update wins.
+    """
+    return replaced(tensor, *checked_updates(tensor.shape, indices, updates, bad_indices_policy))
+
+
+@op(T=NUMBERS, narrowed="T", outputs="y", accuracy=Summed("x v"), related="InplaceSub TensorScatterAdd")
+def InplaceAdd(*, x: Tensor[T], i: Tensor[Int32], v: Tensor[T]) -> Tensor[T]:
+    """Add to slices along the first axis.
+
+    `y[i[j], s...] += v[j, s...]`
+
+    Repeated indices accumulate. Integer results wrap around.
+
+    TensorFlow also overwrites `x` with the result. The reference never modifies an input.
+    """
+    return combined(np.add, x, *wrapped_updates(x, i, v))
+
+
+@op(
+    T=NUMBERS,
+    narrowed="T",
+    outputs="y",
+    accuracy=Summed("x v", magnitude=InplaceAdd),
+    related="InplaceAdd TensorScatterSub",
+)
+def InplaceSub(*, x: Tensor[T], i: Tensor[Int32], v: Tensor[T]) -> Tensor[T]:
+    """Subtract from slices along the first axis.
+
+    `y[i[j], s...] -= v[j, s...]`
+
+    Repeated indices accumulate. Integer results wrap around.
+
+    TensorFlow also overwrites `x` with the result. The reference never modifies an input.
+    """
+    return combined(np.subtract, x, *wrapped_updates(x, i, v))
+
+
+@op(T=ALL, outputs="y", accuracy=EXACT, related="InplaceAdd TensorScatterUpdate")
+def InplaceUpdate(*, x: Tensor[T], i: Tensor[Int32], v: Tensor[T]) -> Tensor[T]:
+    """Replace slices along the first axis.
+
+    `y[i[j], s...] = v[j, s...]`
+
+    Where an index is repeated, the last update wins.
+
+    TensorFlow also overwrites `x` with the result. The reference never modifies an input.
+    """
+    return replaced(x, *wrapped_updates(x, i, v))
+
+
+def checked_updates(shape: tuple[int, ...], indices: Array, updates: Array, policy: str) -> tuple[Array, Array]:
+    """The number of each slice to update, and a matrix with each one's update as a row."""
+    if indices.shape == shape[:1] == (0,):
+        indices = indices[:, None]
+    require("indices-are-tuples", indices.ndim >= 2)
+    depth = indices.shape[-1]
+    require("tuples-fit-rank", 1 <= depth <= len(shape))
+    require("one-update-per-tuple", updates.shape == indices.shape[:-1] + shape[depth:])
+    require("something-to-update", 0 not in shape or indices.size == 0)
+    numbers, in_range = slice_numbers(indices, shape, policy)
+    rows = as_slices(updates, indices.ndim - 1)
+    return (numbers, rows) if in_range.all() else (numbers[in_range], rows[in_range])
+
+
+def wrapped_updates(x: Array, i: Array, v: Array) -> tuple[Array, Array]:
+    """Like `checked_updates`, for indices into the first axis that wrap around."""
+    require("indices-are-vector", i.ndim == 1)
+    require("same-rank", x.ndim == v.ndim)
+    assume("no-scalars", x.ndim >= 1)
+    require("one-slice-per-index", v.shape == i.shape + x.shape[1:])
+    quirk("wrapped-index", lambda: (i < 0) | (i >= len(x)))
+    return i.astype(int64) % max(len(x), 1), as_slices(v, 1)
+
+
+def replaced(tensor: Array, numbers: Array, rows: Array) -> Array:
+    """A copy of `tensor` in which each row replaces its slice, in order."""
+    output = tensor.copy()
+    if output.size:
+        output.reshape(-1, rows.shape[1])[numbers] = rows
+    return output
+
+
+def combined(combine: np.ufunc, tensor: Array, numbers: Array, rows: Array) -> Array:
+    """A copy of `tensor` in which each row is combined into its slice, in order and in wide precision."""
+    output = tensor.copy()
+    if not (output.size and rows.size):
+        return output
+    width = rows.shape[1]
+    slices = output.reshape(-1, width)
+    is_touched = np.zeros(len(slices), bool)
+    is_touched[numbers] = True
+    touched = np.flatnonzero(is_touched)
+    slots = np.empty(len(slices), int64)
+    slots[touched] = np.arange(len(touched))
+    totals = wide(slices[touched]).reshape(-1)
+    # `at` is fast only for a flat index, and chunks keep that index small.
+    step = max(_CHUNK_ELEMENTS // width, 1)
+    for start in range(0, len(rows), step):
+        positions = slots[numbers[start : start + step], None] * width + np.arange(width)
+        combine.at(totals, positions.reshape(-1), wide(rows[start : start + step]).reshape(-1))
+    slices[touched] = narrow(totals, tensor.dtype).reshape(-1, width)
+    return output
+
+
+def extremes(choose: np.ufunc, tensor: Array, numbers: Array, rows: Array) -> Array:
+    output = combined(choose, tensor, numbers, rows)
+    if tensor.dtype in FLOATS:
+        quirk("nan-order", lambda: np.isnan(rows))
+        np.copyto(output, tensor, where=np.isnan(tensor))
+    return output

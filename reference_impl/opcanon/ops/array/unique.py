@@ -1,0 +1,163 @@
+"""Finding distinct elements and slices."""
+
+import numpy as np
+
+from opcanon.spec import (
+    EXACT,
+    FLOATS,
+    INDEX,
+    REALS,
+    Array,
+    DType,
+    DTypeVariable,
+    Out,
+    Static,
+    T,
+    Tensor,
+    bool_,
+    int8,
+    int32,
+    int64,
+    op,
+    require,
+    string,
+    unspecified,
+    valid_axis,
+)
+
+
+class Taxis(DTypeVariable): ...
+
+
+COMPARABLE = REALS | bool_ | string
+
+SHARED_TEXT = {
+    "x": "The tensor to examine.",
+    "axis": "A vector that holds the axis to slice along. A negative axis counts from the last. "
+    "The vector may be empty if `x` has rank 1.",
+    "out_idx": "The data type of the indices.",
+    "y": "Each distinct element or slice, as it first occurs in `x`.",
+    "idx": "For each element or slice of `x`, its index in `y`.",
+    "count": "For each element or slice of `y`, how often it occurs in `x`.",
+    "narrow-zeros": "In `float16` and `bfloat16`, TensorFlow hashes `0` and `-0` differently though they compare "
+    "equal, so whether they match depends on its hash table. In the reference they match.",
+}
+
+
+@op(T=COMPARABLE, out_idx=INDEX, outputs="y idx", accuracy=EXACT, related="UniqueV2 UniqueWithCounts")
+def Unique(*, x: Tensor[T], out_idx: DType[Out] = int32) -> tuple[Tensor[T], Tensor[Out]]:
+    """List the distinct elements of a vector, in order of first occurrence.
+
+    NaN equals nothing, not even itself. The two zeros are equal.
+    """
+    require("x-is-vector", x.ndim == 1)
+    y, idx = distinct_slices(x, 0)
+    return y, idx.astype(out_idx)
+
+
+@op(
+    T=COMPARABLE,
+    Taxis=INDEX,
+    out_idx=INDEX,
+    prefer={"Taxis": int64},
+    outputs="y idx",
+    accuracy=EXACT,
+    related="Unique UniqueWithCountsV2",
+)
+def UniqueV2(*, x: Tensor[T], axis: Static[Taxis], out_idx: DType[Out] = int32) -> tuple[Tensor[T], Tensor[Out]]:
+    """List the distinct slices along an axis, in order of first occurrence.
+
+    NaN equals nothing, not even itself. The two zeros are equal.
+    """
+    y, idx = distinct_slices(x, optional_axis(axis, x.ndim))
+    return y, idx.astype(out_idx)
+
+
+@op(T=COMPARABLE, out_idx=INDEX, outputs="y idx count", accuracy=EXACT, related="Unique UniqueWithCountsV2")
+def UniqueWithCounts(*, x: Tensor[T], out_idx: DType[Out] = int32) -> tuple[Tensor[T], Tensor[Out], Tensor[Out]]:
+    """List and count the distinct elements of a vector, in order of first occurrence.
+
+    NaN equals nothing, not even itself. The two zeros are equal.
+
+    Args:
+        out_idx: The data type of the indices and counts.
+    """
+    require("x-is-vector", x.ndim == 1)
+    y, idx = distinct_slices(x, 0)
+    return y, idx.astype(out_idx), np.bincount(idx).astype(out_idx)
+
+
+@op(
+    T=COMPARABLE,
+    Taxis=INDEX,
+    out_idx=INDEX,
+    prefer={"Taxis": int64},
+    outputs="y idx count",
+    accuracy=EXACT,
+    related="UniqueV2 UniqueWithCounts",
+)
+def UniqueWithCountsV2(
+    *, x: Tensor[T], axis: Static[Taxis], out_idx: DType[Out] = int32
+) -> tuple[Tensor[T], Tensor[Out], Tensor[Out]]:
+    """List and count the distinct slices along an axis, in order of first occurrence.
+
+    NaN equals nothing, not even itself. The two zeros are equal.
+
+    Args:
+        out_idx: The data type of the indices and counts.
+    """
+    y, idx = distinct_slices(x, optional_axis(axis, x.ndim))
+    return y, idx.astype(out_idx), np.bincount(idx).astype(out_idx)
+
+
+@op(T=REALS | string, out_idx=INDEX, outputs="out idx", accuracy=EXACT, related="Unique")
+def ListDiff(*, x: Tensor[T], y: Tensor[T], out_idx: DType[Out] = int32) -> tuple[Tensor[T], Tensor[Out]]:
+    """List the elements of one vector that do not occur in another.
+
+    NaN equals nothing, not even itself. The two zeros are equal.
+
+    Args:
+        x: The vector to filter.
+        y: A vector with the values to remove.
+
+    Returns:
+        out: The remaining elements of `x`, in order and with their repeats.
+        idx: Their indices in `x`.
+    """
+    require("operands-are-vectors", x.ndim == 1 and y.ndim == 1)
+    keys = equality_keys(np.concatenate([x, y]))
+    idx = np.flatnonzero(~np.isin(keys[: len(x)], keys[len(x) :]) | (x != x))
+    return x[idx], idx.astype(out_idx)
+
+
+def optional_axis(axis: Array, rank: int) -> int:
+    require("at-most-one-axis", axis.shape in ((0,), (1,)))
+    require("axis-unless-vector", axis.size == 1 or rank == 1)
+    return valid_axis(axis[0], rank) if axis.size else 0
+
+
+def distinct_slices(x: Array, axis: int) -> tuple[Array, Array]:
+    """The distinct slices along `axis`, and each slice's index among them."""
+    count = x.shape[axis]
+    rows = np.moveaxis(x, axis, 0).reshape(count, x.size // max(count, 1))
+    keys = np.ascontiguousarray(equality_keys(rows)) if rows.size else np.zeros((count, 1), int8)
+    if keys.shape[1] > 1:
+        keys = keys.view(np.dtype((np.void, keys[0].nbytes)))
+    _, first, group = np.unique(keys[:, 0], return_index=True, return_inverse=True)
+    first_equal, positions = first[group], np.arange(count)
+    if x.dtype in FLOATS:
+        first_equal = np.where(np.isnan(rows).any(1), positions, first_equal)
+    is_first = first_equal == positions
+    return x.compress(is_first, axis), (np.cumsum(is_first) - 1)[first_equal]
+
+
+def equality_keys(x: Array) -> Array:
+    """Integers that are equal where the elements of `x` are. Those of NaNs mean nothing."""
+    if x.dtype == string:
+        texts = x.reshape(-1).tolist()
+        last_seen = dict(zip(texts, range(x.size), strict=True))
+        return np.fromiter(map(last_seen.__getitem__, texts), int64, x.size).reshape(x.shape)
+    if x.dtype in FLOATS:
+        unspecified("narrow-zeros", lambda: x.itemsize == 2 and len(np.unique(np.signbit(x[x == 0]))) == 2)
+        return np.where(x == 0, np.zeros((), x.dtype), x).view(f"i{x.itemsize}")
+    return x
