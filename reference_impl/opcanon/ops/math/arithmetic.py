@@ -18,6 +18,7 @@ from opcanon.spec import (
     Tensor,
     Ulps,
     broadcastable,
+    finfo,
     float32,
     float64,
     narrow,
@@ -33,8 +34,10 @@ SHARED_TEXT = {
     "x": "The first operand.",
     "y": "The second operand.",
     "z": "The result, in the shape that `x` and `y` broadcast to.",
-    "complex-infinities": "Where a complex operand or result has an infinite or NaN part, the result depends on "
-    "the formula that a kernel uses, and TensorFlow uses several.",
+    "complex-extremes": "Where a complex operand or result is infinite, NaN or close to underflow, the result "
+    "depends on the formula that a kernel uses, and TensorFlow uses several.",
+    "complex-logarithm": "TensorFlow's complex logarithm can fail for very large or very small numbers. Near 1 it "
+    "loses digits, which matters where `abs(x) > 16`.",
 }
 
 # Unlike a complex product, a complex sum is one IEEE 754 operation for each part.
@@ -44,12 +47,27 @@ FUNCTION_ULPS = {"default": 16, "float16": 2, "bfloat16": 2}
 LOGARITHM = Ulps(FUNCTION_ULPS, floor={"default": 0, "complex64": 16, "complex128": 16}, any_zero=True)
 
 
-def complex_infinities(result: Array, *operands: Array) -> Array:
-    """Where a complex result, or an operand of it, is not finite."""
-    finite = np.isfinite(result)
-    for operand in operands:
-        finite = finite & np.isfinite(operand)
-    return ~finite & (result.dtype in COMPLEX)
+def complex_extremes(result: Array, *operands: Array) -> Array:
+    """Where a complex result, or an operand of it, is not finite or is close to underflow."""
+    extreme = np.zeros(result.shape, bool)
+    if result.dtype in COMPLEX:
+        least = finfo(result.dtype).smallest_normal / finfo(result.dtype).eps
+        for values in (result, *operands):
+            extreme |= ~np.isfinite(values) | (values != 0) & (abs(values) < least)
+    return extreme
+
+
+def scaled_logarithm(x: Array, logarithm: Array) -> Array:
+    z = zero_where(x == 0, narrow(wide(x) * logarithm, x.dtype))
+    if x.dtype in COMPLEX:
+        unspecified_elements("complex-extremes", lambda: complex_extremes(z))
+        unspecified_elements(
+            "complex-logarithm",
+            lambda: (
+                (x != 0) & ((abs(logarithm.real) > finfo(x.dtype).maxexp / 4) | (abs(x) > 16) & (abs(logarithm) < 1))
+            ),
+        )
+    return z
 
 
 def zero_where(mask: Array, values: Array) -> Array:
@@ -120,7 +138,7 @@ def Mul(*, x: Tensor[T], y: Tensor[T]) -> Tensor[T]:
     """
     broadcastable(x.shape, y.shape)
     z = product(x, y)
-    unspecified_elements("complex-infinities", lambda: complex_infinities(z))
+    unspecified_elements("complex-extremes", lambda: complex_extremes(z))
     return z
 
 
@@ -132,7 +150,7 @@ def MulNoNan(*, x: Tensor[T], y: Tensor[T]) -> Tensor[T]:
     """
     broadcastable(x.shape, y.shape)
     z = zero_where(y == 0, product(x, y))
-    unspecified_elements("complex-infinities", lambda: complex_infinities(z))
+    unspecified_elements("complex-extremes", lambda: complex_extremes(z))
     return z
 
 
@@ -147,7 +165,7 @@ def SquaredDifference(*, x: Tensor[T], y: Tensor[T]) -> Tensor[T]:
     broadcastable(x.shape, y.shape)
     difference = wide(x) - wide(y)
     z = narrow((difference * difference.conj()).real, x.dtype)
-    unspecified_elements("complex-infinities", lambda: complex_infinities(z, x, y))
+    unspecified_elements("complex-extremes", lambda: complex_extremes(z, x, y))
     return z
 
 
@@ -184,7 +202,7 @@ def Pow(*, x: Tensor[T], y: Tensor[T]) -> Tensor[T]:
     # np.power takes a square root for a scalar 0.5, which is wrong for -0 and -inf.
     z = narrow(np.float_power(wide(x), wide(y)), x.dtype)
     if x.dtype in COMPLEX:
-        unspecified_elements("complex-infinities", lambda: complex_infinities(z, x, y))
+        unspecified_elements("complex-extremes", lambda: complex_extremes(z, x, y))
         unspecified_elements("complex-zero-base", lambda: (x == 0) & (y.real <= 0))
         unspecified_elements("large-complex-exponent", lambda: (x != 0) & (abs(y) * (1 + abs(np.log(x))) > 24))
     return z
@@ -197,9 +215,7 @@ def Xlogy(*, x: Tensor[T], y: Tensor[T]) -> Tensor[T]:
     Where `x` is zero, the result is a zero of either sign, even if `y` is NaN.
     """
     broadcastable(x.shape, y.shape)
-    z = zero_where(x == 0, narrow(wide(x) * np.log(wide(y)), x.dtype))
-    unspecified_elements("complex-infinities", lambda: complex_infinities(z))
-    return z
+    return scaled_logarithm(x, np.log(wide(y)))
 
 
 @op(T=INEXACT, outputs="z", accuracy=LOGARITHM, related="Xlogy Log1p")
@@ -208,14 +224,12 @@ def Xlog1py(*, x: Tensor[T], y: Tensor[T]) -> Tensor[T]:
 
     Where `x` is zero, the result is a zero of either sign, even if `y` is NaN.
 
-    The result stays accurate where `y` is too small to change `1 + y`.
+    The result stays accurate where a real `y` is too small to change `1 + y`.
     """
     from scipy.special import log1p  # NumPy's loses the real part of a small complex number
 
     broadcastable(x.shape, y.shape)
-    z = zero_where(x == 0, narrow(wide(x) * log1p(wide(y)), x.dtype))
-    unspecified_elements("complex-infinities", lambda: complex_infinities(z))
-    return z
+    return scaled_logarithm(x, log1p(wide(y)))
 
 
 @op(T=FLOATS, outputs="z", accuracy=Ulps(FUNCTION_ULPS), related="Atan Angle")

@@ -3,7 +3,8 @@
 import numpy as np
 
 from opcanon.ops.math import arithmetic
-from opcanon.ops.math.arithmetic import complex_infinities, zero_where
+from opcanon.ops.math.arithmetic import complex_extremes, zero_where
+from opcanon.ops.math.cast import is_subnormal
 from opcanon.spec import (
     COMPLEX,
     INDEX,
@@ -62,7 +63,7 @@ def Div(*, x: Tensor[T], y: Tensor[T]) -> Tensor[T]:
     if x.dtype in INTEGERS:
         return truncated_quotient(x, y)
     z = quotient(x, y)
-    unspecified_elements("complex-infinities", lambda: complex_infinities(z, x, y))
+    unspecified_elements("complex-extremes", lambda: complex_extremes(z, x, y))
     return z
 
 
@@ -74,7 +75,7 @@ def RealDiv(*, x: Tensor[T], y: Tensor[T]) -> Tensor[T]:
     """
     broadcastable(x.shape, y.shape)
     z = quotient(x, y)
-    unspecified_elements("complex-infinities", lambda: complex_infinities(z, x, y))
+    unspecified_elements("complex-extremes", lambda: complex_extremes(z, x, y))
     return z
 
 
@@ -94,7 +95,7 @@ def DivNoNan(*, x: Tensor[T], y: Tensor[T]) -> Tensor[T]:
         underflows = larger_part(x) * larger_part(y) < finfo(x.dtype).smallest_normal
         quirk("complex-underflow", lambda: underflows & (z != 0))
         z = zero_where(underflows, z)
-        unspecified_elements("complex-infinities", lambda: complex_infinities(z, x, y) & (y != 0))
+        unspecified_elements("complex-extremes", lambda: complex_extremes(z, x, y) & (y != 0))
     return z
 
 
@@ -110,7 +111,7 @@ def Xdivy(*, x: Tensor[T], y: Tensor[T]) -> Tensor[T]:
     """
     broadcastable(x.shape, y.shape)
     z = zero_where(x == 0, quotient(x, y))
-    unspecified_elements("complex-infinities", lambda: complex_infinities(z, x, y) & (x != 0))
+    unspecified_elements("complex-extremes", lambda: complex_extremes(z, x, y) & (x != 0))
     return z
 
 
@@ -134,7 +135,7 @@ def FloorDiv(*, x: Tensor[T], y: Tensor[T]) -> Tensor[T]:
     if x.dtype in INTEGERS:
         return x // y
     ratio = x / y
-    unspecified_elements("subnormal-quotient", lambda: (ratio < 0) & (-ratio < finfo(x.dtype).smallest_normal))
+    unspecified_elements("subnormal-quotient", lambda: (ratio < 0) & is_subnormal(ratio))
     return np.floor(ratio)
 
 
@@ -165,6 +166,9 @@ def FloorMod(*, x: Tensor[T], y: Tensor[T]) -> Tensor[T]:
 
     Quirks:
         sign-of-zero: A float remainder of zero has the sign of `x`, not that of `y`.
+
+    Unspecified:
+        subnormal-remainder: A kernel that reads a subnormal remainder as zero leaves it with the sign of `x`.
     """
     broadcastable(x.shape, y.shape)
     check_integer_divisor(x, y)
@@ -172,6 +176,7 @@ def FloorMod(*, x: Tensor[T], y: Tensor[T]) -> Tensor[T]:
         return x % y
     remainder = np.fmod(x, y)
     quirk("sign-of-zero", lambda: (remainder == 0) & (np.signbit(x) != np.signbit(y)))
+    unspecified_elements("subnormal-remainder", lambda: is_subnormal(remainder))
     return np.where((remainder != 0) & ((remainder < 0) != (y < 0)), remainder + y, remainder)
 
 
