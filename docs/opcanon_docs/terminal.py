@@ -74,11 +74,13 @@ class TerminalPage:
         for row in dispatches():
             if row.symbol == symbol:
                 details = [_(export_op(get_op(row.op))["summary"])] if has_op(row.op) else []
-                details += _labelled(_("Operands") + ":", row.expressions) + _labelled(
-                    _("Data types") + ":", row.dtypes
-                )
+                details += _labelled(_("Operands") + ":", row.expressions)
+                details += _labelled(_("Data types") + ":", row.dtypes)
+                for label, code in row.remarks:
+                    details += _labelled(_(label), [code])
                 rows.append((row.op, details))
-        self._section(_("The operator {symbol} calls the first of these ops that fits.", symbol=f"`{symbol}`"), rows)
+        code = f"`{symbol}`"
+        self._section(_("The operator {symbol} calls the first of these ops that fits.", symbol=code), rows)
 
     def _introduction(self, title: str, described: Json, signature: str) -> None:
         self._heading(title)

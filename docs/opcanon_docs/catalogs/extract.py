@@ -7,11 +7,10 @@ from typing import Any
 from babel.messages.extract import extract_from_file
 
 from opcanon.spec.declaration import Op
-from opcanon.spec.export import export_op
 from opcanon_docs import guides
 from opcanon_docs.catalogs.files import Source
 from opcanon_docs.catalogs.glossary import read_terms
-from opcanon_docs.content.api import api_entries
+from opcanon_docs.content.api import api_entries, described
 from opcanon_docs.markup import is_translatable
 from opcanon_docs.paths import PACKAGE
 
@@ -25,7 +24,7 @@ Found = Iterator[tuple[str, str]]  # an English message, and what it describes
 
 def extract(ops: Iterable[Op], guides_folder: Path, locales: Path) -> dict[str, Source]:
     parts = [("interface", _interface()), ("guides", _guides(guides_folder, locales)), ("api", _api())]
-    parts += [(op.family, op_messages(export_op(op))) for op in sorted(ops, key=lambda op: (op.topic, op.name))]
+    parts += [(op.family, op_messages(described(op))) for op in sorted(ops, key=lambda op: (op.topic, op.name))]
     owners: dict[str, set[str]] = {}
     uses: dict[str, dict[str, None]] = {}
     for catalog, found in parts:

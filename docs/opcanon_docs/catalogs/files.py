@@ -2,6 +2,7 @@
 
 import difflib
 import io
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -17,6 +18,8 @@ from opcanon_docs.textfiles import read_text
 BY_MODEL = "review: model"
 BY_NATIVE_SPEAKER = "review: native"
 
+# Babel would read a line with a stray quote, and lose a part of it.
+_LINE = re.compile(r'(#.*)?|(msg[\w\[\]]+\s+)?"([^"\\]|\\.)*"')
 _HEADER = """\
 # opcanon's docs. docs/guides/translating.md explains the comments and the checks.
 msgid ""
@@ -128,11 +131,14 @@ def _write(path: Path, content: bytes) -> None:
 
 def _read_catalog(path: Path) -> list[Entry]:
     text = read_text(path)
+    lines = text.split("\n")
+    for number, line in enumerate(lines, 1):
+        if not _LINE.fullmatch(line.strip()):
+            raise UserError(f"{path}, line {number}: not a line of a catalog. Check its quotes: {line.strip()[:60]}")
     try:
         catalog = read_po(io.StringIO(text), abort_invalid=True)
     except (PoFileError, ValueError) as error:
         raise UserError(f"{path} is not a valid catalog: {error}") from None
-    lines = text.split("\n")
     return [
         Entry(
             message.id,

@@ -78,9 +78,11 @@ class Glossary:
                 continue
             word, accepted, forbidden = self.renderings[term.name]
             wrong = [form for form in forbidden if fold(form.rstrip("*")) not in rightful and self._has(target, form)]
-            if wrong:
+            present = any(fold(stem) in target for stem in accepted)
+            # Beside the right word for an ordinary term, the other word most likely has its own meaning.
+            if wrong and (term.required or not present):
                 yield "wrong-sense", f"{wrong[0].rstrip('*')} is the wrong sense of {term.name!r}; write {word}"
-            elif term.required and not any(fold(stem) in target for stem in accepted):
+            elif term.required and not present:
                 yield "glossary", f"{term.name!r} is {word}"
 
     def _has(self, folded: str, form: str) -> bool:

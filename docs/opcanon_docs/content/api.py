@@ -1,21 +1,30 @@
-"""The public functions and classes of `opcanon`, described by their docstrings."""
+"""The ops, functions and classes of `opcanon`, as their docstrings describe them."""
 
 import inspect
 from typing import Any
 
 import opcanon
+from opcanon.spec.declaration import Op
 from opcanon.spec.docstring import parse_docstring
-from opcanon.spec.export import Json
+from opcanon.spec.export import Json, export_op
+from opcanon_conformance.errors import UserError
 from opcanon_docs.bindings.layout import call
 
 _PARTS = {"inputs": "Args", "outputs": "Returns", "quirks": "Quirks", "unspecified": "Unspecified"}
 
 
+def described(op: Op) -> Json:
+    try:
+        return export_op(op)
+    except ValueError as error:
+        raise UserError(f"the docstring of {op.name} is incomplete: {error}") from None
+
+
 def api_entries() -> list[Json]:
     """Each has the keys under which `export_op` gives an op's text."""
     members = {name: getattr(opcanon, name) for name in opcanon.__all__}
-    described = [_entry(name, member) for name, member in members.items() if callable(member)]
-    return sorted(described, key=lambda entry: (entry["name"][0].isupper(), entry["name"]))
+    entries = [_entry(name, member) for name, member in members.items() if callable(member)]
+    return sorted(entries, key=lambda entry: (entry["name"][0].isupper(), entry["name"]))
 
 
 def _entry(name: str, member: Any) -> Json:

@@ -4,11 +4,12 @@ from typing import NamedTuple
 
 from opcanon.spec import source
 from opcanon.spec.declaration import Op
-from opcanon.spec.export import Json, export_op
+from opcanon.spec.export import Json
 from opcanon.spec.registry import has_op
 from opcanon_docs.bindings import cpp, java, python
 from opcanon_docs.catalogs.translator import message
 from opcanon_docs.content.accuracy import Accuracy, Answer, accuracies, answers
+from opcanon_docs.content.api import described
 from opcanon_docs.content.examples import Example, examples
 from opcanon_docs.content.operators import dispatches
 
@@ -49,7 +50,7 @@ class OpPage(NamedTuple):
 
 
 def op_page(declared: Op) -> OpPage:
-    op = export_op(declared)
+    op = described(declared)
     signatures = {"python": python.signature(op), "cpp": cpp.signature(op), "java": java.signature(op)}
     return OpPage(
         op=op,
@@ -63,7 +64,7 @@ def op_page(declared: Op) -> OpPage:
         examples=examples(declared.name),
         source=source.source_code(declared.body),
         helpers="\n\n".join(map(source.source_code, source.helpers(declared))),
-        operators=list(dict.fromkeys(row.symbol for row in dispatches() if row.op == declared.name)),
+        operators=list(dict.fromkeys(row.symbol for row in dispatches() if row.op == declared.name and row.direct)),
         related=[name for name in op["related"] if has_op(name)],
     )
 

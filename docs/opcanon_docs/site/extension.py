@@ -25,6 +25,7 @@ from opcanon_docs.site.search import word_aliases
 
 _BLOCKS = ("backend-matrix", "glossary", "guide-cards", "family-cards", "operators", "sparse-diagram")
 _ADMONITIONS = {"note": message("Note"), "warning": message("Warning")}
+_TABLE = re.compile(r"<table\b.*?</table>", re.DOTALL)
 _SECTION = re.compile(r'<section id="([^"]+)"[^>]*>\s*(?:<span id="[^"]*"></span>)*<h2>(.*?)</h2>', re.DOTALL)
 
 
@@ -105,9 +106,7 @@ class Extension:
         renderer, language = self.renderer, self.renderer.language
         renderer.start_page(name)
         page = context.get("page") or self.guides[name]
-        body = re.sub(
-            r"<table\b.*?</table>", r'<div class="scroll" tabindex="0">\g<0></div>', context["body"], flags=re.S
-        )
+        body = _TABLE.sub(r'<div class="scroll" tabindex="0">\g<0></div>', str(context["body"]))
         entries = [text.entry for text in self._texts[name] if text.entry]
         english_only = not page.translated and language != ENGLISH
         show = (lambda english: renderer.html(Text(english), links=False)) if english_only else renderer.text
@@ -143,7 +142,7 @@ def _keep_english_anchors(document: Any, headings: list[str]) -> None:
         slug = re.sub(r"[^\w\- ]", "", heading.lower()).replace(" ", "-")
         anchor = f"{slug}-{seen[slug]}" if seen[slug] else slug
         seen[slug] += 1
-        section["ids"] = [anchor]
+        section["ids"], section["slug"] = [anchor], anchor
         document.ids[anchor] = section
         document.nameids.update(dict.fromkeys(section["names"], anchor))
         document.myst_slugs[anchor] = (section.line, anchor, heading)

@@ -57,6 +57,8 @@ def write_names(renderer: Renderer, guides: dict[str, Guide], folder: Path) -> N
 
 
 def write_index(folder: Path, language: str) -> None:
+    # Pagefind's Turkish stemmer gives tanıtıcı and tanıtıcılar different stems. Matching prefixes does better.
+    language = "und" if language == "tr" else language
     command = [sys.executable, "-m", "pagefind", "--site", str(folder), "--force-language", language, "--silent"]
     finished = subprocess.run(command, capture_output=True, text=True, cwd=folder, check=False)
     if finished.returncode:

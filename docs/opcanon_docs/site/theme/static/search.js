@@ -3,6 +3,7 @@
   const MOST_NAMES = 8;
   const MOST_PAGES = 8;
   const SHORTEST_STEM = 3;
+  const TURKISH_STEM = 5;
   const language = document.documentElement.lang;
   const root = new URL(document.documentElement.dataset.root, location.href);
   const input = document.getElementById("search");
@@ -37,6 +38,7 @@
     const wanted = key(spelled);
     const tests = [
       ({ names }) => names.includes(spelled),
+      ({ aliases }) => aliases.includes(spelled),
       ({ names }) => names.some((name) => key(name) === wanted),
       ({ aliases }) => aliases.some((name) => key(name) === wanted),
       ({ names }) => /\w/.test(wanted) && names.some((name) => key(name).startsWith(wanted)),
@@ -48,7 +50,10 @@
   // The query as typed, then without the particles and sound changes that search.py also takes off.
   function spellings(query, particles) {
     const plain = query.replace(/[\u05b0-\u05bd\u064b-\u0652]/g, "").replaceAll("İ", "i").toLowerCase();
-    if (language === "tr") return [plain.replaceAll("ı", "i").replaceAll("ğ", "k"), plain];
+    if (language === "tr") {
+      const folded = plain.replaceAll("ı", "i").replaceAll("ğ", "k");
+      return [folded, folded.replace(/\S+/g, (word) => word.slice(0, TURKISH_STEM))];
+    }
     const stems = (word) => [
       word,
       ...particles
@@ -59,13 +64,24 @@
     return [0, 1, 2].map((depth) => words.map((forms) => forms[depth] ?? forms.at(-1)).join(" "));
   }
 
+  // For an unknown word, Pagefind settles for any word that it starts with, even one letter.
+  function holdsHalfOfEachWord(content, text) {
+    const fold = (words) => words.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();
+    const folded = fold(content);
+    const words = fold(text).match(/[\p{L}\p{N}]+/gu) ?? [];
+    return words.every((word) => folded.includes(word.slice(0, Math.max(SHORTEST_STEM, word.length / 2))));
+  }
+
   async function byText(query, pagefind, particles) {
     if (!pagefind || !/\p{L}/u.test(query)) return [];
-    const searches = await Promise.all([...new Set(spellings(query, particles))].map((text) => pagefind.search(text)));
+    const texts = [...new Set(spellings(query, particles))];
+    const searches = await Promise.all(texts.map((text) => pagefind.search(text)));
     const ranked = searches.flatMap(({ results }) => results).sort((a, b) => b.score - a.score);
     const best = ranked.filter(({ id }, index) => ranked.findIndex((other) => other.id === id) === index);
     const pages = await Promise.all(best.slice(0, MOST_PAGES).map((result) => result.data()));
-    return pages.map(({ url, meta }) => ({ url, title: meta.title, summary: meta.summary }));
+    return pages
+      .filter(({ content }) => texts.some((text) => holdsHalfOfEachWord(content, text)))
+      .map(({ url, meta }) => ({ url, title: meta.title, summary: meta.summary }));
   }
 
   function item({ url, title, summary }) {

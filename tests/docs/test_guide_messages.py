@@ -1,0 +1,71 @@
+import doctest
+
+import pytest
+
+from opcanon_docs import guides, paths
+
+SOURCE = """\
+# A title
+
+One paragraph
+on two lines.
+
+- An item
+  that wraps.
+  1. Nested `code`.
+
+> Quoted.
+
+:::{note}
+Inside a note.
+:::
+
+| Head | `code` |
+|---|---|
+| a \\| bc | 12 |
+
+```python
+not_prose = "at all"
+```
+"""
+REPLACED = """\
+# <A title>
+
+<One paragraph on two lines.>
+
+- <An item that wraps.>
+  1. <Nested `code`.>
+
+> <Quoted.>
+
+:::{note}
+<Inside a note.>
+:::
+
+| <Head> | `code` |
+|---|---|
+| <a \\| bc> | 12 |
+
+```python
+not_prose = "at all"
+```
+"""
+
+
+def test_only_prose_is_replaced():
+    assert guides.replace_messages(SOURCE, lambda message: f"<{message}>") == REPLACED
+
+
+@pytest.mark.parametrize("name", guides.guide_names(paths.GUIDES))
+def test_replacing_each_message_by_itself_keeps_the_guide(name):
+    def outline(source):
+        return [(block.kind, block.message) for block in guides.blocks(source)]
+
+    source = guides.read_guide(paths.GUIDES, name)
+    assert outline(guides.replace_messages(source, str)) == outline(source)
+
+
+@pytest.mark.parametrize("name", ["getting-started", "running-ops", "operators", "sparse-tensors"])
+def test_the_examples_in_a_guide_run(name):
+    result = doctest.testfile(str(paths.GUIDES / f"{name}.md"), module_relative=False, encoding="utf-8")
+    assert result.attempted and not result.failed
