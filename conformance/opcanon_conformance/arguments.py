@@ -1,6 +1,5 @@
 """Reading an op's arguments from the command line: `name=VALUE` or `name=VALUE:dtype`."""
 
-import json
 import math
 import re
 from collections.abc import Sequence
@@ -41,7 +40,26 @@ def parse_arguments(op: Op, assignments: Sequence[str]) -> dict[str, Any]:
             arguments[slot.name] = _attribute(slot, text) if isinstance(slot, Attribute) else _input(slot, text)
         except (OpError, ValueError) as error:
             raise UserError(f"{name}: {error}") from None
+    _refuse_wrapped_integers(op, arguments)
     return arguments
+
+
+def _refuse_wrapped_integers(op: Op, arguments: dict[str, Any]) -> None:
+    """The library wraps a Python integer that does not fit, as TensorFlow does. On a command line it is a slip."""
+    bound = op.binder.bind(arguments)
+    for slot in op.signature.inputs:
+        given, converted = arguments[slot.name], bound[slot.name]
+        pairs = [(given, converted)] if slot.form == "tensor" else zip(given, converted, strict=True)
+        for value, array in pairs:
+            try:
+                _require_fit(value, array)
+            except ValueError as error:
+                raise UserError(f"{slot.name}: {error}") from None
+
+
+def _require_fit(value: Any, array: Array) -> None:
+    if not isinstance(value, np.ndarray) and array.dtype in dtypes.INTEGERS and array.tolist() != value:
+        raise ValueError(f"{value!s:.80} does not fit in {dtypes.NAMES[array.dtype]}")
 
 
 def _attribute(attribute: Attribute, text: str) -> Any:
@@ -81,8 +99,7 @@ def _tensor(value: Any, dtype: NumpyDType | None) -> Any:
     if dtype is None:
         return value
     array = to_array(_complex_numbers(value) if dtype in dtypes.COMPLEX else value, dtype)
-    if dtype in dtypes.INTEGERS and array.tolist() != value and array.size:
-        raise ValueError(f"{json.dumps(value):.80} does not fit in {dtypes.NAMES[dtype]}")
+    _require_fit(value, array)
     return array
 
 
