@@ -1,0 +1,129 @@
+// TensorFlow.js as an opcanon backend: node adapter.mjs cpu|wasm
+// Each call becomes a GraphDef of one node, which TensorFlow.js loads as it would a converted model.
+import { createInterface } from "node:readline";
+
+// Standard output is for replies alone.
+console.log = console.info = console.warn = console.error;
+
+const backend = process.argv[2];
+const tf = await import("@tensorflow/tfjs-core").then((module) => module.default);
+const { loadGraphModelSync } = await import("@tensorflow/tfjs-converter").then((module) => module.default);
+await import(`@tensorflow/tfjs-backend-${backend}`);
+if (!(await tf.setBackend(backend))) throw new Error(`the ${backend} backend did not start`);
+
+const ARRAYS = { float32: Float32Array, int32: Int32Array, bool: Uint8Array, int64: BigInt64Array };
+// int64 only as an attribute or a parameter: the converter narrows those to int32.
+const GRAPH_DTYPES = { float32: "DT_FLOAT", int32: "DT_INT32", bool: "DT_BOOL", int64: "DT_INT64" };
+const SPECIAL_FLOATS = { nan: NaN, inf: Infinity, "-inf": -Infinity, "-0": -0 };
+const MISSING_FEATURE =
+  /Unknown op|not registered for backend|not (yet |currently )?(implemented|supported)|does not (yet )?support|only supports?\b/i;
+// Faults of the runtime itself, as against its checks of the input.
+const FAULTS = [TypeError, RangeError, ReferenceError, WebAssembly.RuntimeError];
+
+class Unsupported extends Error {}
+
+function requireDataDtype(dtype) {
+  if (!["float32", "int32", "bool"].includes(dtype)) {
+    throw new Unsupported(`the adapter runs float32, int32 and bool, not ${dtype}`);
+  }
+}
+
+function toTensor({ dtype, shape, base64 }, isParameter = false) {
+  if (dtype !== "int64" || !isParameter) requireDataDtype(dtype);
+  const values = new ARRAYS[dtype](Uint8Array.from(Buffer.from(base64, "base64")).buffer);
+  if (dtype !== "int64") return tf.tensor(values, shape, dtype);
+  if (values.some((value) => BigInt.asIntN(32, value) !== value)) throw new Unsupported("a parameter exceeds int32");
+  return tf.tensor(Int32Array.from(values, Number), shape, "int32");
+}
+
+function fromTensor(tensor) {
+  const data = tensor.dataSync();
+  // A bool is any non-zero byte to TensorFlow.js.
+  const values = tensor.dtype === "bool" ? Uint8Array.from(data, Boolean) : ARRAYS[tensor.dtype].from(data);
+  return { dtype: tensor.dtype, shape: tensor.shape, base64: Buffer.from(values.buffer).toString("base64") };
+}
+
+function graphDtype(dtype) {
+  if (dtype !== "int64") requireDataDtype(dtype);
+  return GRAPH_DTYPES[dtype];
+}
+
+const toNumber = (value) => (typeof value === "number" ? value : (SPECIAL_FLOATS[value.float] ?? Number(value.int)));
+const toText = (value) => ({ s: Buffer.from(value).toString("base64") });
+const ATTRIBUTES = {
+  int: (value) => ({ i: toNumber(value) }),
+  float: (value) => ({ f: Math.fround(toNumber(value)) }),
+  bool: (value) => ({ b: value }),
+  string: toText,
+  dtype: (value) => ({ type: graphDtype(value.dtype) }),
+  ints: (values) => ({ list: { i: values.map(toNumber) } }),
+  floats: (values) => ({ list: { f: values.map((value) => Math.fround(toNumber(value))) } }),
+  dtypes: (values) => ({ list: { type: values.map((value) => graphDtype(value.dtype)) } }),
+  shape: (sizes) => ({ shape: sizes === null ? { unknownRank: true } : { dim: sizes.map((size) => ({ size })) } }),
+};
+
+// TensorFlow.js folds nothing, so every input can be a placeholder.
+function load({ op, inputs, attributes, outputs }) {
+  outputs.forEach(({ dtype }) => requireDataDtype(dtype));
+  const feeds = Object.fromEntries(inputs.map((input, i) => [`input_${i}`, toTensor(input.tensor, input.static)]));
+  const attr = Object.fromEntries(
+    Object.entries(attributes).map(([name, { kind, value }]) => [name, ATTRIBUTES[kind](value)]),
+  );
+  const node = [
+    ...Object.entries(feeds).map(([name, { dtype }]) => ({
+      name,
+      op: "Placeholder",
+      attr: { dtype: { type: GRAPH_DTYPES[dtype] } },
+    })),
+    { name: "op", op, input: Object.keys(feeds), attr },
+  ];
+  const model = loadGraphModelSync({
+    modelTopology: { node, versions: { producer: 1 } },
+    weightSpecs: [],
+    weightData: new ArrayBuffer(0),
+  });
+  return { model, feeds };
+}
+
+async function run(request) {
+  if (!request.inputs.length) return { type: "not-exercised", message: "the op has no input to feed" };
+  const { model, feeds } = load(request);
+  let results;
+  try {
+    results = await model.executeAsync(feeds, request.outputs.map((_, i) => `op:${i}`));
+  } catch (error) {
+    const message = String(error?.message ?? error);
+    if (MISSING_FEATURE.test(message)) throw new Unsupported(message);
+    if (error instanceof Error && !FAULTS.some((fault) => error instanceof fault)) return { type: "refused", message };
+    throw error;
+  }
+  return { type: "result", outputs: [results].flat().map(fromTensor) };
+}
+
+async function answer(request) {
+  switch (request.type) {
+    case "hello":
+      return { type: "hello", protocol: 1, name: `tfjs-${backend}`, version: tf.version_core };
+    case "call":
+      return run(request);
+    case "echo":
+      return { type: "result", outputs: [fromTensor(toTensor(request.tensor))] };
+    default:
+      throw new Unsupported(`unknown request ${request.type}`);
+  }
+}
+
+for await (const line of createInterface({ input: process.stdin })) {
+  const request = JSON.parse(line);
+  let reply;
+  tf.engine().startScope();
+  try {
+    reply = await answer(request);
+  } catch (error) {
+    // After a trap the module's memory cannot be trusted, and would fail the cases that follow.
+    if (error instanceof WebAssembly.RuntimeError) throw error;
+    reply = { type: error instanceof Unsupported ? "unsupported" : "error", message: String(error?.message ?? error) };
+  }
+  tf.engine().endScope();
+  process.stdout.write(`${JSON.stringify({ ...reply, id: request.id })}\n`);
+}

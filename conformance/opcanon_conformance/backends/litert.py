@@ -1,0 +1,50 @@
+"""LiteRT with its built-in ops, through TensorFlow's converter."""
+
+import re
+from importlib.metadata import version
+from typing import Any
+
+import numpy as np
+
+from opcanon.spec.dtypes import Array, string
+from opcanon_conformance.backends.base import BackendInfo
+from opcanon_conformance.backends.graph import Graph, GraphBackend, Model, import_extra
+
+
+class LiteRtBackend(GraphBackend):
+    unsupported = re.compile(
+        r"neither a custom op nor a flex op|failed to prepare|[Uu]nsupported (data )?type"
+        r"|not (currently |yet )?supported|only supports?\b|Didn't find op for builtin opcode"
+    )
+
+    def __init__(self) -> None:
+        super().__init__("litert")
+        self.litert = import_extra("ai_edge_litert.interpreter", "litert")
+        settings = {"converter": f"tensorflow {self.tf.__version__}", "ops": "builtins", "delegates": "default"}
+        self.info = BackendInfo("litert", version("ai-edge-litert"), settings)
+
+    def convert(self, graph: Graph) -> bytes:
+        converter = self.tf.lite.TFLiteConverter.from_concrete_functions([graph.concrete])
+        converter.target_spec.supported_ops = [self.tf.lite.OpsSet.TFLITE_BUILTINS]
+        return converter.convert()
+
+    def load(self, graph: Graph) -> Model:
+        interpreter = self.litert.Interpreter(model_content=self.cached(graph, self.convert), num_threads=1)
+        inputs = [details["index"] for details in interpreter.get_input_details()]
+        graph.require_kernel(any(set(node["inputs"]) & set(inputs) for node in interpreter._get_ops_details()))
+        interpreter.allocate_tensors()
+
+        def run(arrays: list[Array]) -> list[Any]:
+            for index, array in zip(inputs, arrays, strict=True):
+                if array.size:
+                    interpreter.set_tensor(index, array)
+            interpreter.invoke()
+            return [_output(interpreter, details) for details in interpreter.get_output_details()]
+
+        return run
+
+
+def _output(interpreter: Any, details: dict[str, Any]) -> Array:
+    if 0 in details["shape"]:  # `get_tensor` raises on these
+        return np.empty(details["shape"], string if details["dtype"] is np.bytes_ else details["dtype"])
+    return interpreter.get_tensor(details["index"])

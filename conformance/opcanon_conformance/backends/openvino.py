@@ -1,0 +1,74 @@
+"""OpenVINO's CPU plugin, through its TensorFlow frontend."""
+
+import os
+import re
+import sys
+import tempfile
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from opcanon.spec.dtypes import Array, bfloat16, string
+from opcanon_conformance.backends.base import BackendInfo, Unsupported
+from opcanon_conformance.backends.graph import Graph, GraphBackend, Model, import_extra
+
+# By default, some CPUs would compute float32 in bfloat16.
+SETTINGS = {"INFERENCE_PRECISION_HINT": "f32", "EXECUTION_MODE_HINT": "ACCURACY", "INFERENCE_NUM_THREADS": "1"}
+
+
+class OpenVinoBackend(GraphBackend):
+    unsupported = re.compile(
+        r"No conversion rule found|[Uu]nsupported (operation|element type|precision|data type)|is not supported"
+        r"|[Dd]oes(n't| not) support|supports only|Not Implemented"
+    )
+
+    def __init__(self) -> None:
+        # OpenVINO reports its own import, unless it finds no telemetry package and falls back on a stub.
+        os.environ["OPENVINO_TELEMETRY_OPTOUT"] = "1"
+        sys.modules["openvino_telemetry"] = None  # type: ignore[assignment]
+        super().__init__("openvino")
+        self.ov = import_extra("openvino", "openvino")
+        self.core = self.ov.Core()
+        self.info = BackendInfo(
+            "openvino", self.ov.__version__.partition("-")[0], SETTINGS | {"tensorflow": self.tf.__version__}
+        )
+
+    def load(self, graph: Graph) -> Model:
+        if any(tensor.dtype.is_complex for tensor in (*graph.concrete.inputs, *graph.concrete.outputs)):
+            raise Unsupported("OpenVINO has no complex inputs or outputs")
+        with tempfile.TemporaryDirectory(prefix="opcanon-") as folder:
+            path = Path(folder, "model.pb")
+            path.write_bytes(graph.concrete.graph.as_graph_def().SerializeToString())
+            model = self.core.read_model(path)
+        readers = [target.get_node() for port in model.inputs for target in port.get_target_inputs()]
+        graph.require_kernel(any(node.get_type_name() != "Result" for node in readers))
+        compiled = self.core.compile_model(model, "CPU", SETTINGS)
+        used = {name for port in compiled.inputs for name in port.get_names()}
+
+        def run(arrays: list[Array]) -> list[Any]:
+            request = compiled.create_infer_request()
+            for name, array in zip(graph.input_names, arrays, strict=True):
+                if name in used:
+                    request.set_tensor(name, self._tensor(array))
+            request.infer()
+            return [self._array(request.get_tensor(name)) for name in graph.output_names]
+
+        return run
+
+    def _tensor(self, array: Array) -> Any:
+        if array.dtype == string:
+            if any(item.endswith(b"\0") for item in array.flat):
+                raise Unsupported("OpenVINO's Python strings cannot end in a zero byte")
+            return self.ov.Tensor(array.astype(bytes))
+        if array.dtype != bfloat16:
+            return self.ov.Tensor(array)
+        tensor = self.ov.Tensor(self.ov.Type.bf16, self.ov.Shape(array.shape))
+        tensor.data.view(np.uint16)[...] = array.view(np.uint16)
+        return tensor
+
+    def _array(self, tensor: Any) -> Array:
+        if tensor.element_type == self.ov.Type.string:
+            return np.array(tensor.bytes_data)
+        array = np.array(tensor.data)
+        return array.view(bfloat16) if tensor.element_type == self.ov.Type.bf16 else array

@@ -1,0 +1,50 @@
+"""XLA on the CPU, through `tf.function(jit_compile=True)`."""
+
+import re
+from typing import Any
+
+from opcanon.spec.dtypes import Array
+from opcanon_conformance.backends.base import BackendInfo
+from opcanon_conformance.backends.graph import Graph, GraphBackend, Model
+
+_INSTRUCTION = re.compile(r"^\s*(ROOT )?%?([\w.\-]+) = .*?\b([a-z][\w\-]*)\((.*)$", re.MULTILINE)
+
+
+class XlaBackend(GraphBackend):
+    unsupported = re.compile(
+        r"Detected unsupported operations|No registered '\w+' OpKernel|Unsupported type in DataTypeToPrimitiveType"
+        r"|must be a compile-time constant|UNIMPLEMENTED"
+    )
+    jit_compile = True
+
+    def __init__(self) -> None:
+        super().__init__("xla")
+        self.info = BackendInfo("xla", self.tf.__version__, {"device": "cpu"})
+
+    def is_refusal(self, error: Exception) -> bool:
+        return isinstance(error, self.tf.errors.InvalidArgumentError)
+
+    def classified(self, error: Exception, otherwise: type[Exception]) -> Exception:
+        if isinstance(error, self.tf.errors.UnimplementedError):
+            error = RuntimeError(f"UNIMPLEMENTED: {error.message}")
+        return super().classified(error, otherwise)
+
+    def load(self, graph: Graph) -> Model:
+        def run(arrays: list[Array]) -> list[Any]:
+            tensors = [self.tf.constant(array, self.tf.as_dtype(array.dtype)) for array in arrays]
+            results = graph.function(*tensors)
+            graph.require_kernel(reads_a_parameter(graph.function.experimental_get_compiler_ir(*tensors)(stage="hlo")))
+            return [tensor.numpy() for tensor in results]
+
+        return run
+
+
+def reads_a_parameter(hlo: str) -> bool:
+    """Whether the result of an HLO module's entry computation depends on a parameter."""
+    dependent: set[str] = set()
+    for root, name, opcode, operands in _INSTRUCTION.findall(hlo[hlo.index("ENTRY") :]):
+        if opcode == "parameter" or dependent & set(re.findall(r"[\w.\-]+", operands.partition("metadata=")[0])):
+            dependent.add(name)
+        if root:
+            return name in dependent
+    return False
