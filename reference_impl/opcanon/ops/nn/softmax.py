@@ -1,0 +1,197 @@
+"""Softmax, and the losses that build on it."""
+
+import numpy as np
+
+from opcanon.spec import (
+    FLOATS,
+    INDEX,
+    Array,
+    Bounded,
+    DTypeVariable,
+    PerOutput,
+    Summed,
+    T,
+    Tensor,
+    broadcastable,
+    int64,
+    narrow,
+    op,
+    require,
+    unspecified_elements,
+    wide,
+)
+
+
+class Tlabels(DTypeVariable): ...
+
+
+SHARED_TEXT = {
+    "logits": "The scores, with the classes on the last axis.",
+    "features": "The scores, with shape `[batch, classes]`.",
+    "loss": "The loss of each row, with shape `[batch]`.",
+    "backprop": "The gradient of each row's loss with respect to its scores, with shape `[batch, classes]`.",
+    "infinite-maximum": "The result for a row whose largest score is infinite or NaN depends on whether TensorFlow "
+    "uses oneDNN. The reference gives NaN throughout the row.",
+}
+_REASON = "The exponential magnifies the rounding of its argument, and the sum over the classes adds its own error."
+
+
+def shifted(logits: Array) -> Array:
+    """Each row less its maximum, so that no exponential overflows."""
+    return wide(logits) - wide(logits).max(-1, keepdims=True, initial=-np.inf)
+
+
+def softmax(logits: Array) -> Array:
+    powers = shifted(logits)
+    np.exp(powers, out=powers)
+    powers /= powers.sum(-1, keepdims=True)
+    return powers
+
+
+def log_softmax(logits: Array) -> Array:
+    scores = shifted(logits)
+    scores -= np.log(np.exp(scores).sum(-1, keepdims=True))
+    return scores
+
+
+def _softmax_error(logits: Array, **_: Array) -> Array:
+    return softmax(logits) * (np.nan_to_num(-shifted(logits)) / 2 + logits.shape[-1] / 2 + 4)
+
+
+def _log_softmax_error(logits: Array, **_: Array) -> Array:
+    return np.abs(log_softmax(logits)) + logits.shape[-1] / 2 + 4
+
+
+def _loss_error(features: Array, labels: Array, **_: Array) -> Array:
+    features, labels = np.broadcast_arrays(features, labels)
+    summing = np.abs(log_softmax(features)) * (features.shape[-1] + 1) / 2
+    return (np.abs(labels) * (_log_softmax_error(features) + summing)).sum(-1)
+
+
+def _sparse_loss_error(features: Array, labels: Array, **_: Array) -> Array:
+    return _log_softmax_error(features)[np.arange(len(labels)), labels]
+
+
+def _backprop_error(features: Array, expected: Array, **_: Array) -> Array:
+    return _softmax_error(np.broadcast_to(features, expected.shape))
+
+
+_SOFTMAX_BOUND = "softmax * ((max(logits) - logits + classes) / 2 + 4)"
+_LOG_BOUND = "abs(log_softmax) + classes / 2 + 4"
+_BACKPROP = Bounded(_backprop_error, formula=_SOFTMAX_BOUND, reason=_REASON)
+
+
+@op(
+    T=FLOATS,
+    outputs="softmax",
+    accuracy=Bounded(_softmax_error, formula=_SOFTMAX_BOUND, reason=_REASON),
+    related="LogSoftmax SoftmaxCrossEntropyWithLogits SparseSoftmax",
+)
+def Softmax(*, logits: Tensor[T]) -> Tensor[T]:
+    """Turn scores into probabilities that sum to 1 along the last axis.
+
+    `exp(logits - max(logits)) / sum(exp(logits - max(logits)))`
+
+    A score of `-inf` gets the probability 0.
+
+    Returns:
+        softmax: A tensor with the shape of `logits`.
+    """
+    require("some-axis", logits.ndim >= 1)
+    unspecified_elements("infinite-maximum", lambda: np.isnan(shifted(logits)).any(-1, keepdims=True))
+    return narrow(softmax(logits), logits.dtype)
+
+
+@op(
+    T=FLOATS,
+    outputs="logsoftmax",
+    accuracy=Bounded(_log_softmax_error, formula=_LOG_BOUND, reason=_REASON),
+    related="Softmax",
+)
+def LogSoftmax(*, logits: Tensor[T]) -> Tensor[T]:
+    """Give the logarithm of `Softmax`, without forming the probabilities.
+
+    `logits - max(logits) - log(sum(exp(logits - max(logits))))`
+
+    Returns:
+        logsoftmax: A tensor with the shape of `logits`.
+    """
+    require("some-axis", logits.ndim >= 1)
+    return narrow(log_softmax(logits), logits.dtype)
+
+
+@op(
+    T=FLOATS,
+    outputs="loss backprop",
+    accuracy=PerOutput(
+        Bounded(
+            _loss_error,
+            formula="sum(abs(labels) * (abs(log_softmax) * (classes + 3) + classes + 8)) / 2",
+            reason=_REASON,
+        ),
+        _BACKPROP,
+    ),
+    related="SparseSoftmaxCrossEntropyWithLogits Softmax",
+)
+def SoftmaxCrossEntropyWithLogits(*, features: Tensor[T], labels: Tensor[T]) -> tuple[Tensor[T], Tensor[T]]:
+    """Give the cross entropy between labels and the softmax of scores, with its gradient.
+
+    `loss = -sum(labels * log_softmax(features)); backprop = softmax(features) - labels`
+
+    The two inputs broadcast to a matrix. The labels are not checked, but `backprop` is the true gradient only where a
+    row of them sums to 1. A score of `-inf` with the label 0 makes the loss NaN.
+
+    Args:
+        labels: The probability of each class, with shape `[batch, classes]`.
+    """
+    shape = broadcastable(features.shape, labels.shape)
+    require("broadcasts-to-matrix", len(shape) == 2)
+    scores, weights = np.broadcast_to(features, shape), wide(labels)
+    # A score whose distance from the maximum overflows has the logarithm `-inf`.
+    logarithms = np.where(np.isinf(narrow(shifted(scores), features.dtype)), -np.inf, log_softmax(scores))
+    loss = (weights * -logarithms).sum(-1)
+    return narrow(loss, features.dtype), narrow(softmax(scores) - weights, features.dtype)
+
+
+@op(
+    T=FLOATS,
+    Tlabels=INDEX,
+    prefer={"Tlabels": int64},
+    outputs="loss backprop",
+    accuracy=PerOutput(Bounded(_sparse_loss_error, formula=_LOG_BOUND, reason=_REASON), _BACKPROP),
+    related="SoftmaxCrossEntropyWithLogits Softmax",
+)
+def SparseSoftmaxCrossEntropyWithLogits(*, features: Tensor[T], labels: Tensor[Tlabels]) -> tuple[Tensor[T], Tensor[T]]:
+    """Give the cross entropy between one right class per row and the softmax of scores, with its gradient.
+
+    `loss[i] = -log_softmax(features)[i, labels[i]]; backprop = softmax(features) - one_hot(labels)`
+
+    Args:
+        labels: The right class of each row, with shape `[batch]`.
+    """
+    require("features-is-matrix", features.ndim == 2)
+    require("labels-is-vector", labels.ndim == 1)
+    batch, classes = features.shape
+    require("one-label-per-row", len(labels) == batch)
+    require("some-class", classes > 0)
+    require("labels-in-range", (labels >= 0) & (labels < classes))
+    right = np.arange(batch), labels
+    backprop = softmax(features)
+    backprop[right] -= 1
+    return narrow(-log_softmax(features)[right], features.dtype), narrow(backprop, features.dtype)
+
+
+@op(T=FLOATS, accuracy=Summed("t", terms=lambda t: max(t.size, 2)))
+def L2Loss(*, t: Tensor[T]) -> Tensor[T]:
+    """Give half the sum of the squares of all elements.
+
+    `sum(t * t) / 2`
+
+    Args:
+        t: A tensor of any shape.
+
+    Returns:
+        output: A scalar.
+    """
+    values = wide(t).ravel()
+    return narrow(values @ values / 2, t.dtype)
