@@ -91,6 +91,8 @@ def shapes(op: Op, draw: Draw) -> Samples:
 @samples_of("Cast")
 def rounding(op: Op, draw: Draw) -> Samples:
     yield edge("fraction-and-256-to-bool", x=tensor([0.5, 256], float32), DstT=bool_)
+    for dtype in COMPLEX:
+        yield valid("real-part-to-bool", x=tensor([0, 0.5, -2 + 1j], dtype), DstT=bool_)
     for dtype in INDEX:
         yield edge("high-bits-to-bool", x=tensor([256, 65536, 2 ** (8 * dtype.itemsize - 2), 0], dtype), DstT=bool_)
     for source in (float32, float64, complex64, complex128):
