@@ -5,7 +5,8 @@ FULL := .venv-full
 # The ops that `make ops`, `make crosscheck` and `make mutants` work on; all by default.
 OPS ?=
 
-.PHONY: check test lint docs test-site test-browser test-install test-tensorflow test-backends crosscheck ops clean
+.PHONY: check test lint docs test-site test-browser test-install test-tensorflow test-backends \
+	test-sanitized crosscheck mutants bench ops clean
 
 check: $(LIGHT)/.core
 	$(LIGHT)/bin/opcanon check --strict
@@ -36,6 +37,9 @@ test-tensorflow: $(FULL)/.tensorflow
 
 test-backends: $(FULL)/.backends conformance/adapters/tfjs/node_modules
 	$(FULL)/bin/pytest -m backends
+
+mutants: $(LIGHT)/.dev
+	$(LIGHT)/bin/python -m opcanon_conformance.mutation $(OPS)
 
 crosscheck: $(FULL)/.tensorflow
 	$(FULL)/bin/opcanon crosscheck $(OPS)
