@@ -81,8 +81,11 @@ def _kernel_dtypes(tf: Any, name: str, types: list[Any]) -> dict[str, list[str]]
         return {_dtype(tf, enum) for enum in values.list.type} or set(dtypes.BY_NAME)
 
     found: dict[str, set[str]] = {attribute.name: set() for attribute in types}
-    for kernel in kernels.get_registered_kernels_for_op(name).kernel:
-        if kernel.device_type == "CPU" and not kernel.label:
+    registered = kernels.get_registered_kernels_for_op(name).kernel
+    # A kernel for the device DEFAULT runs on the CPU when the op has no other.
+    device = "CPU" if any(kernel.device_type == "CPU" for kernel in registered) else "DEFAULT"
+    for kernel in registered:
+        if kernel.device_type == device and not kernel.label:
             taken = {item.name: allowed(item.allowed_values) & set(dtypes.BY_NAME) for item in types}
             for constraint in kernel.constraint:
                 taken[constraint.name] = taken.get(constraint.name, set()) & allowed(constraint.allowed_values)

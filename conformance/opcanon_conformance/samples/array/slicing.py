@@ -19,7 +19,7 @@ from opcanon_conformance.samples import (
 
 MASKS = ("begin_mask", "end_mask", "ellipsis_mask", "new_axis_mask", "shrink_axis_mask")
 BOX = (3, 5, 2)
-SUBSCRIPTS = {
+SUBSCRIPTS: dict[str, Any] = {
     "whole": np.s_[:, :, :],
     "first-axis-only": np.s_[1:3],
     "inner-range": np.s_[:, 1:4],
@@ -114,8 +114,10 @@ def strided(op: Op, draw: Draw) -> Samples:
     yield edge("new-axis-beats-index", **sliced(np.s_[1, 2], np.s_[None, 2], new_axis_mask=1))
     yield edge("ellipsis-beats-new-axis", **sliced(np.s_[..., 1], new_axis_mask=1))
     yield valid("unused-zero-strides", **sliced(np.s_[None, ...], strides=[0, 0]))
-    yield valid("bits-past-last-entry", **sliced(np.s_[1:2], **dict.fromkeys(MASKS, 4)))
+    yield valid("bits-past-last-entry", **sliced(np.s_[1:2]) | dict.fromkeys(MASKS, 4))
     yield valid("negative-masks", **sliced(np.s_[1:2, 1:2], np.s_[:, 1:], begin_mask=1 - 2**31, end_mask=-1))
+    deep = draw.tensor(draw.dtype(op.dtypes), (2, 1, 1, 2, 1, 1, 1, 3))
+    yield valid("rank-8", **operands(op, draw, deep, deep.shape[1:]), **encoded(np.s_[1, ..., ::-1]))
     yield valid("entries-31", **sliced((None,) * 30 + (1,)))
     yield invalid("entries-32", **sliced((None,) * 31 + (1,), shrink_axis_mask=-(2**31)))
     yield invalid("mask-above-int32", **sliced(np.s_[1:], begin_mask=2**31))
@@ -176,6 +178,7 @@ def slice_(op: Op, draw: Draw) -> Samples:
 
     yield valid("whole", **block([0, 0], [3, 5]))
     yield valid("rows", **block([1, 0], [1, 5]))
+    yield valid("rank-8", **block([1, 0, 0, 0, 0, 0, 0, 1], [-1] * 8, (2, 1, 1, 2, 1, 1, 1, 3)))
     yield valid("interior", **block([1, 2], [1, 2]))
     yield edge("last-element", **block([2, 4], [1, 1]))
     yield edge("rest-of-axes", **block([1, 3], [-1, -1]))

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from types import EllipsisType
+from typing import Any
 
 from opcanon.spec import (
     ALL,
@@ -55,7 +56,7 @@ def Slice(*, input: Tensor[T], begin: Static[Index], size: Static[Index]) -> Ten
     """
     require("one-entry-per-axis", begin.shape == size.shape == (input.ndim,))
     unspecified("rank-above-8", lambda: input.ndim > 8)
-    block = []
+    block: list[Any] = []
     for length, first, count in zip(input.shape, begin.tolist(), size.tolist(), strict=True):
         require("begin-in-range", 0 <= first <= length)
         require("size-in-range", -1 <= count <= length - first)

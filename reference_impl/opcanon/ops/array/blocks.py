@@ -1,0 +1,204 @@
+"""Moving blocks of elements between the spatial axes and the batch or the channels."""
+
+import math
+from typing import Literal
+
+import numpy as np
+
+from opcanon.errors import UnimplementedError
+from opcanon.ops.array.padding import Tpaddings, surrounded
+from opcanon.spec import (
+    ALL,
+    EXACT,
+    INDEX,
+    REALS,
+    Array,
+    DTypeVariable,
+    Static,
+    T,
+    Tensor,
+    Tidx,
+    allocatable,
+    int32,
+    op,
+    require,
+    unspecified,
+    zeros,
+)
+
+
+class Tblock_shape(DTypeVariable): ...
+
+
+class Tcrops(DTypeVariable): ...
+
+
+SHARED_TEXT = {
+    "input": "A tensor of rank 4, with axes for the batch, the height, the width and the channels.",
+    "block_size": "The height and width of a block, at least 2.",
+    "block_shape": "A vector with the size of a block on each spatial axis.",
+    "paddings": "A matrix with a row `[before, after]` for each spatial axis: how many zeros to add at each end.",
+    "crops": "A matrix with a row `[before, after]` for each spatial axis: how many elements to drop at each end.",
+    "data_format": "The order of the axes. `NCHW_VECT_C` is only for quantized data types.",
+    "output": "The reordered tensor.",
+    "channels-first": "TensorFlow has no CPU kernel for `NCHW`. The reference gives the result for `NHWC`, "
+    "with the axes reordered.",
+    "many-spatial-axes": "TensorFlow's kernel refuses most calls with more than four spatial axes. "
+    "The reference has no such limit.",
+}
+
+
+def block_sizes(input: Array, block_shape: Array, margins: Array) -> list[int]:
+    """`margins` are the paddings or the crops."""
+    require("block-shape-is-vector", block_shape.ndim == 1)
+    require("enough-axes", input.ndim > block_shape.size)
+    require("one-pair-per-spatial-axis", margins.shape == (block_shape.size, 2))
+    require("blocks-positive", block_shape >= 1)
+    require("margins-not-negative", margins >= 0)
+    unspecified("many-spatial-axes", lambda: block_shape.size > 4)
+    blocks: list[int] = block_shape.tolist()
+    return blocks
+
+
+def square_block(input: Array, block_size: int) -> Array:
+    require("rank-4", input.ndim == 4)
+    require("block-at-least-2", block_size >= 2)
+    return np.array([block_size, block_size])
+
+
+def space_to_batch(input: Array, block_shape: Array, paddings: Array) -> Array:
+    blocks = block_sizes(input, block_shape, paddings)
+    end = 1 + len(blocks)
+    batch, rest = len(input), input.shape[end:]
+    padded = surrounded(input, [[0, 0], *paddings.tolist(), *[[0, 0]] * len(rest)], zeros((), input.dtype))
+    axes = list(zip(padded.shape[1:end], blocks, strict=True))
+    require("blocks-divide-padded-sizes", all(size % block == 0 for size, block in axes))
+    shape = allocatable((math.prod(blocks) * batch, *(size // block for size, block in axes), *rest))
+    cut = padded.reshape(allocatable((batch, *(n for size, block in axes for n in (size // block, block)), *rest)))
+    return np.moveaxis(cut, range(2, 2 * end, 2), range(len(blocks))).reshape(shape)
+
+
+def batch_to_space(input: Array, block_shape: Array, crops: Array) -> Array:
+    blocks = block_sizes(input, block_shape, crops)
+    end = 1 + len(blocks)
+    require("blocks-divide-batch", len(input) % math.prod(blocks) == 0)
+    batch, rest = len(input) // math.prod(blocks), input.shape[end:]
+    sizes = [count * block for count, block in zip(input.shape[1:end], blocks, strict=True)]
+    kept = [slice(before, size - after) for size, (before, after) in zip(sizes, crops.tolist(), strict=True)]
+    require("crops-fit", all(part.start <= part.stop for part in kept))
+    cut = input.reshape(allocatable((*blocks, batch, *input.shape[1:])))
+    return np.moveaxis(cut, range(len(blocks)), range(2, 2 * end, 2)).reshape(batch, *sizes, *rest)[:, *kept]
+
+
+@op(
+    T=REALS,
+    Tblock_shape=INDEX,
+    Tpaddings=INDEX,
+    prefer={"Tblock_shape": int32, "Tpaddings": int32},
+    accuracy=EXACT,
+    related="BatchToSpaceND SpaceToBatch SpaceToDepth",
+)
+def SpaceToBatchND(*, input: Tensor[T], block_shape: Static[Tblock_shape], paddings: Static[Tpaddings]) -> Tensor[T]:
+    """Pad the spatial axes with zeros, cut them into blocks, and move the places within a block to the batch.
+
+    The places are counted in row-major order, and each one gets a whole batch. For blocks of shape `[p, q]`:
+
+    `output[(i * q + j) * batch + n, y, x] = padded[n, y * p + i, x * q + j]`
+
+    Args:
+        input: A tensor with an axis for the batch, then the spatial axes, then any others.
+    """
+    return space_to_batch(input, block_shape, paddings)
+
+
+@op(
+    T=REALS,
+    Tblock_shape=INDEX,
+    Tcrops=INDEX,
+    prefer={"Tblock_shape": int32, "Tcrops": int32},
+    accuracy=EXACT,
+    related="SpaceToBatchND BatchToSpace DepthToSpace",
+)
+def BatchToSpaceND(*, input: Tensor[T], block_shape: Static[Tblock_shape], crops: Static[Tcrops]) -> Tensor[T]:
+    """Undo `SpaceToBatchND`: spread the batch over blocks on the spatial axes, then crop them.
+
+    The places are counted in row-major order, and each one gets a whole batch. For blocks of shape `[p, q]`:
+
+    `uncropped[n, y * p + i, x * q + j] = input[(i * q + j) * batch + n, y, x]`
+
+    Args:
+        input: A tensor with an axis for the batch, then the spatial axes, then any others.
+    """
+    return batch_to_space(input, block_shape, crops)
+
+
+_SQUARE_BLOCKS = "block-shape-is-vector enough-axes blocks-positive many-spatial-axes"
+
+
+@op(
+    T=REALS,
+    Tpaddings=INDEX,
+    prefer={"Tpaddings": int32},
+    accuracy=EXACT,
+    implied=_SQUARE_BLOCKS,
+    related="SpaceToBatchND BatchToSpace",
+)
+def SpaceToBatch(*, input: Tensor[T], paddings: Static[Tpaddings], block_size: int) -> Tensor[T]:
+    """Apply `SpaceToBatchND` to a batch of images, with square blocks."""
+    return space_to_batch(input, square_block(input, block_size), paddings)
+
+
+@op(
+    T=REALS,
+    Tidx=INDEX,
+    prefer={"Tidx": int32},
+    accuracy=EXACT,
+    implied=_SQUARE_BLOCKS,
+    related="BatchToSpaceND SpaceToBatch",
+)
+def BatchToSpace(*, input: Tensor[T], crops: Static[Tidx], block_size: int) -> Tensor[T]:
+    """Apply `BatchToSpaceND` to a batch of images, with square blocks."""
+    return batch_to_space(input, square_block(input, block_size), crops)
+
+
+def channels_last(input: Array, block_size: int, data_format: str) -> Array:
+    require("plain-format", data_format != "NCHW_VECT_C", UnimplementedError)
+    square_block(input, block_size)
+    unspecified("channels-first", lambda: data_format == "NCHW")
+    return np.moveaxis(input, 1, 3) if data_format == "NCHW" else input
+
+
+def in_format(images: Array, data_format: str) -> Array:
+    return np.moveaxis(images, 3, 1).copy() if data_format == "NCHW" else images
+
+
+@op(T=ALL, accuracy=EXACT, related="DepthToSpace SpaceToBatchND")
+def SpaceToDepth(
+    *, input: Tensor[T], block_size: int, data_format: Literal["NCHW", "NCHW_VECT_C", "NHWC"] = "NHWC"
+) -> Tensor[T]:
+    """Cut images into square blocks, and move each block into the channels of one pixel.
+
+    `output[n, y, x, (i * block_size + j) * channels + c] = input[n, y * block_size + i, x * block_size + j, c]`
+    """
+    images = channels_last(input, block_size, data_format)
+    batch, height, width, channels = images.shape
+    require("block-divides-image", height % block_size == 0 and width % block_size == 0)
+    rows, columns = height // block_size, width // block_size
+    cut = images.reshape(allocatable((batch, rows, block_size, columns, block_size, channels)))
+    return in_format(cut.swapaxes(2, 3).reshape(batch, rows, columns, block_size**2 * channels), data_format)
+
+
+@op(T=ALL, accuracy=EXACT, related="SpaceToDepth BatchToSpaceND")
+def DepthToSpace(
+    *, input: Tensor[T], block_size: int, data_format: Literal["NCHW", "NCHW_VECT_C", "NHWC"] = "NHWC"
+) -> Tensor[T]:
+    """Undo `SpaceToDepth`: spread the channels of each pixel over a square block of pixels.
+
+    `output[n, y * block_size + i, x * block_size + j, c] = input[n, y, x, (i * block_size + j) * channels + c]`
+    """
+    images = channels_last(input, block_size, data_format)
+    batch, rows, columns, depth = images.shape
+    require("block-divides-depth", depth % block_size**2 == 0)
+    channels = depth // block_size**2
+    cut = images.reshape(allocatable((batch, rows, columns, block_size, block_size, channels)))
+    return in_format(cut.swapaxes(2, 3).reshape(batch, rows * block_size, columns * block_size, channels), data_format)

@@ -1,0 +1,105 @@
+"""Repeating a tensor, and the arithmetic of shapes that broadcast."""
+
+import numpy as np
+
+from opcanon.spec import (
+    ALL,
+    EXACT,
+    INDEX,
+    Array,
+    DTypeVariable,
+    Static,
+    T,
+    Tensor,
+    Tidx,
+    allocatable,
+    broadcastable,
+    checks,
+    int32,
+    op,
+    quirk,
+    require,
+    uint16,
+    zeros,
+)
+from opcanon.spec.checks import aligned
+
+
+class Tmultiples(DTypeVariable): ...
+
+
+SHARED_TEXT = {
+    "input": "The tensor to repeat.",
+    "output": "The repeated tensor.",
+    "s0": "The first shape, as a vector.",
+    "s1": "The second shape, as a vector.",
+    "broadcastable": checks.SHARED_TEXT["broadcastable"],
+    "negative-sizes": "Negative sizes are accepted, and treated like any other number.",
+}
+
+
+def size_pairs(s0: Array, s1: Array) -> list[tuple[int, int]]:
+    require("shapes-are-vectors", s0.ndim == s1.ndim == 1)
+    pairs = aligned(s0.tolist(), s1.tolist())
+    require("broadcastable", all(m == n or m == 1 or n == 1 for m, n in pairs))
+    quirk("negative-sizes", lambda: (s0 < 0).any() or (s1 < 0).any())
+    return pairs
+
+
+@op(T=INDEX, prefer={"T": int32}, outputs="r0", accuracy=EXACT, related="BroadcastGradientArgs BroadcastTo")
+def BroadcastArgs(*, s0: Static[T], s1: Static[T]) -> Tensor[T]:
+    """Give the shape that two shapes broadcast to.
+
+    Returns:
+        r0: The shape of the result, as a vector.
+    """
+    return np.array([n if m == 1 else m for m, n in size_pairs(s0, s1)], s0.dtype)
+
+
+@op(T=INDEX, prefer={"T": int32}, outputs="r0 r1", accuracy=EXACT, related="BroadcastArgs")
+def BroadcastGradientArgs(*, s0: Static[T], s1: Static[T]) -> tuple[Tensor[T], Tensor[T]]:
+    """Give the axes over which to sum the gradient of each operand of a broadcast.
+
+    If the two shapes are equal, both results are empty.
+
+    Returns:
+        r0: The axes of the broadcast shape on which `s0` has size 1 or no size, in ascending order.
+        r1: The same for `s1`.
+    """
+    pairs = size_pairs(s0, s1)
+    if np.array_equal(s0, s1):
+        pairs = []
+    r0 = [axis for axis, (size, _) in enumerate(pairs) if size == 1]
+    r1 = [axis for axis, (_, size) in enumerate(pairs) if size == 1]
+    return np.array(r0, s0.dtype), np.array(r1, s0.dtype)
+
+
+@op(T=ALL, Tidx=INDEX, prefer={"Tidx": int32}, accuracy=EXACT, related="BroadcastArgs Tile")
+def BroadcastTo(*, input: Tensor[T], shape: Static[Tidx]) -> Tensor[T]:
+    """Broadcast a tensor to a given shape.
+
+    Axes are added in front as needed, and axes of size 1 are repeated. `shape` itself does not broadcast.
+
+    Args:
+        shape: The shape of the result, as a vector.
+    """
+    require("shape-is-vector", shape.ndim == 1)
+    require("sizes-not-negative", shape >= 0)
+    sizes = tuple(shape.tolist())
+    require("result-has-shape", broadcastable(input.shape, sizes) == sizes)
+    return np.broadcast_to(input, sizes)
+
+
+@op(T=ALL - uint16, narrowed="T", Tmultiples=INDEX, prefer={"Tmultiples": int32}, accuracy=EXACT, related="BroadcastTo")
+def Tile(*, input: Tensor[T], multiples: Static[Tmultiples]) -> Tensor[T]:
+    """Repeat a whole tensor along each of its axes.
+
+    `output[i, j, ...] = input[i % input.shape[0], j % input.shape[1], ...]`
+
+    Args:
+        multiples: A vector with the number of copies along each axis. A count of 0 makes an empty axis.
+    """
+    require("one-count-per-axis", multiples.shape == (input.ndim,))
+    require("counts-not-negative", multiples >= 0)
+    shape = allocatable(size * count for size, count in zip(input.shape, multiples.tolist(), strict=True))
+    return zeros(shape, input.dtype) if 0 in shape else np.tile(input, multiples.tolist())

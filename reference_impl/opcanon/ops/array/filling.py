@@ -1,0 +1,86 @@
+"""Tensors whose elements are all the same."""
+
+import numpy as np
+
+from opcanon.spec import (
+    ALL,
+    EXACT,
+    INDEX,
+    DType,
+    DTypeVariable,
+    Int32,
+    Out,
+    Static,
+    T,
+    Tensor,
+    allocatable,
+    any_values,
+    int32,
+    op,
+    require,
+    string,
+    unspecified,
+    zeros,
+)
+
+
+class index_type(DTypeVariable): ...
+
+
+SHARED_TEXT = {
+    **dict.fromkeys(("dims", "shape"), "The shape of the result, as a vector."),
+    **dict.fromkeys(("output", "y"), "The new tensor."),
+    "x": "The tensor whose shape and data type the result takes. Its values are ignored.",
+}
+
+
+@op(T=ALL, index_type=INDEX, prefer={"index_type": int32}, accuracy=EXACT, related="BroadcastTo ZerosLike OnesLike")
+def Fill(*, dims: Static[index_type], value: Tensor[T]) -> Tensor[T]:
+    """Make a tensor of a given shape with one value in every element.
+
+    Args:
+        value: The value, as a scalar.
+
+    Unspecified:
+        scalar-as-vector: Eager TensorFlow takes a scalar for a vector with one element; a graph does not.
+        vector-as-scalar: Eager TensorFlow takes a vector with one element for a scalar; a graph does not.
+    """
+    require("shape-is-vector", dims.ndim <= 1)
+    require("one-value", value.shape in ((), (1,)))
+    unspecified("scalar-as-vector", lambda: dims.ndim == 0)
+    unspecified("vector-as-scalar", lambda: value.ndim == 1)
+    require("sizes-not-negative", dims >= 0)
+    return np.broadcast_to(value.reshape(()), allocatable(dims.ravel()))
+
+
+@op(dtype=ALL, accuracy=EXACT, answers=[any_values("output", when=lambda init, **_: not init)], related="Fill")
+def Empty(*, shape: Static[Int32], dtype: DType[Out], init: bool = False) -> Tensor[Out]:
+    """Make a tensor of a given shape and data type, with zeros or with any values.
+
+    The zero of `bool` is false, and that of `string` is the empty string.
+
+    Args:
+        dtype: The data type of the result.
+        init: Whether the elements must be zeros. The reference gives zeros either way.
+    """
+    require("shape-is-vector", shape.ndim == 1)
+    require("sizes-not-negative", shape >= 0)
+    return zeros(allocatable(shape), dtype)
+
+
+@op(T=ALL, outputs="y", accuracy=EXACT, related="OnesLike Fill")
+def ZerosLike(*, x: Tensor[T]) -> Tensor[T]:
+    """Make a tensor of zeros with the shape and data type of another.
+
+    The zero of `bool` is false, and that of `string` is the empty string.
+    """
+    return zeros(x.shape, x.dtype)
+
+
+@op(T=ALL - string, outputs="y", accuracy=EXACT, related="ZerosLike Fill")
+def OnesLike(*, x: Tensor[T]) -> Tensor[T]:
+    """Make a tensor of ones with the shape and data type of another.
+
+    For `bool`, every element is true.
+    """
+    return np.ones(x.shape, x.dtype)

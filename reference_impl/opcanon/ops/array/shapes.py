@@ -1,0 +1,157 @@
+"""Reading a tensor's shape, and giving its elements another."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from opcanon.spec import (
+    ALL,
+    EXACT,
+    INDEX,
+    Array,
+    DType,
+    DTypeVariable,
+    Int32,
+    NumpyDType,
+    Out,
+    Static,
+    T,
+    Tensor,
+    allocatable,
+    assume,
+    highest,
+    int32,
+    op,
+    quirk,
+    require,
+    unspecified,
+    valid_axis,
+)
+
+
+class Tshape(DTypeVariable): ...
+
+
+class Tdim(DTypeVariable): ...
+
+
+SHARED_TEXT = {
+    "input": "Any tensor.",
+    "tensor": "Any tensor.",
+    "out_type": "The data type of the result.",
+    "output": "The same elements in the same row-major order, in the new shape.",
+}
+
+
+def shape_vector(shape: Sequence[int], dtype: NumpyDType) -> Array:
+    require("sizes-fit-out-type", max(shape, default=0) <= int(highest(dtype)))
+    return np.array(shape, dtype)
+
+
+@op(T=ALL, out_type=INDEX, accuracy=EXACT, related="ShapeN Size Rank")
+def Shape(*, input: Tensor[T], out_type: DType[Out] = int32) -> Tensor[Out]:
+    """Give the shape of a tensor.
+
+    Returns:
+        output: A vector with the size of each axis. It is empty for a scalar.
+    """
+    return shape_vector(input.shape, out_type)
+
+
+@op(T=ALL, out_type=INDEX, accuracy=EXACT, related="Shape")
+def ShapeN(*, input: list[Tensor[T]], out_type: DType[Out] = int32) -> list[Tensor[Out]]:
+    """Give the shapes of several tensors.
+
+    Args:
+        input: The tensors, at least one.
+
+    Returns:
+        output: The result of `Shape` for each tensor.
+    """
+    require("some-tensor", len(input) >= 1)
+    return [shape_vector(tensor.shape, out_type) for tensor in input]
+
+
+@op(T=ALL, out_type=INDEX, accuracy=EXACT, related="Shape Rank")
+def Size(*, input: Tensor[T], out_type: DType[Out] = int32) -> Tensor[Out]:
+    """Count the elements of a tensor.
+
+    Returns:
+        output: The count, as a scalar.
+
+    Unspecified:
+        count-fits-out-type: TensorFlow refuses a count that `out_type` cannot hold, but no case can be that large.
+    """
+    assume("count-fits-out-type", input.size <= int(highest(out_type)))
+    return np.array(input.size, out_type)
+
+
+@op(T=ALL, accuracy=EXACT, related="Shape Size")
+def Rank(*, input: Tensor[T]) -> Tensor[Int32]:
+    """Count the axes of a tensor.
+
+    Returns:
+        output: The count, as a scalar.
+    """
+    return np.array(input.ndim, int32)
+
+
+@op(T=ALL, Tshape=INDEX, prefer={"Tshape": int32}, accuracy=EXACT, related="ExpandDims Squeeze Transpose")
+def Reshape(*, tensor: Tensor[T], shape: Static[Tshape]) -> Tensor[T]:
+    """Give the elements of a tensor a new shape.
+
+    Args:
+        shape: The new shape, as a vector. One size may be `-1`, which stands for whatever keeps the number of
+            elements. A size of 0 makes an empty axis.
+
+    Quirks:
+        inferred-beside-zero: If `shape` has both `-1` and 0, the inferred size comes from the sizes of both shapes
+            that are not 0, and is rounded down.
+
+    Unspecified:
+        scalar-as-vector: Eager TensorFlow takes a scalar for a vector with one element; a graph does not.
+    """
+    require("shape-is-vector", shape.ndim <= 1)
+    unspecified("scalar-as-vector", lambda: shape.ndim == 0)
+    sizes = shape.ravel().tolist()
+    require("sizes-not-negative", min(sizes, default=0) >= -1)
+    require("one-inferred-size", sizes.count(-1) <= 1)
+    if -1 in sizes:
+        quirk("inferred-beside-zero", lambda: 0 in sizes)
+        count = math.prod(filter(None, tensor.shape)) if 0 in sizes else tensor.size
+        sizes[sizes.index(-1)] = count // math.prod(size for size in sizes if size > 0)
+    require("same-element-count", math.prod(sizes) == tensor.size)
+    return tensor.reshape(allocatable(sizes))
+
+
+@op(T=ALL, Tdim=INDEX, prefer={"Tdim": int32}, renamed={"axis": "dim"}, accuracy=EXACT, related="Squeeze Reshape")
+def ExpandDims(*, input: Tensor[T], axis: Static[Tdim]) -> Tensor[T]:
+    """Add an axis of size 1 to a tensor.
+
+    Args:
+        axis: The place of the new axis in the result. A negative axis counts from the last.
+
+    Quirks:
+        axis-of-any-rank: `axis` may be any tensor with one element, not only a scalar.
+    """
+    require("one-axis", axis.size == 1)
+    quirk("axis-of-any-rank", lambda: axis.ndim != 0)
+    dim = valid_axis(axis.item(), input.ndim + 1)
+    return input.reshape(allocatable((*input.shape[:dim], 1, *input.shape[dim:])))
+
+
+@op(T=ALL, renamed={"axis": "squeeze_dims"}, accuracy=EXACT, related="ExpandDims Reshape")
+def Squeeze(*, input: Tensor[T], axis: Sequence[int] = ()) -> Tensor[T]:
+    """Remove axes of size 1 from a tensor.
+
+    Args:
+        axis: The axes to remove. An empty list means all axes of size 1. A negative axis counts from the last.
+
+    Quirks:
+        repeated-axis: An axis may be listed more than once.
+    """
+    dims = {valid_axis(listed, input.ndim) for listed in axis}
+    require("listed-sizes-are-1", all(input.shape[dim] == 1 for dim in dims))
+    quirk("repeated-axis", lambda: len(dims) < len(axis))
+    return input.squeeze(tuple(dims) or None)
