@@ -38,3 +38,8 @@ def change_outside_code(text: str, change: Callable[[str], str]) -> str:
         parts += [change(text[end : match.start()]), match[0]]
         end = match.end()
     return "".join([*parts, change(text[end:])])
+
+
+def isolate_code(text: str) -> str:
+    """For plain right-to-left text: each code span between controls that make it read from left to right."""
+    return CODE_SPAN.sub("\u2066\\g<0>\u2069", text)

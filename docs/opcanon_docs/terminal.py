@@ -13,7 +13,7 @@ from opcanon_docs.catalogs.translator import Translator
 from opcanon_docs.content.api import api_entries
 from opcanon_docs.content.op_page import OpPage, Parameter, op_page
 from opcanon_docs.content.operators import dispatches
-from opcanon_docs.markup import CODE_SPAN
+from opcanon_docs.markup import CODE_SPAN, isolate_code
 
 _WIDEST = 100
 # Stands for a space inside a code span while lines are wrapped.
@@ -152,7 +152,7 @@ class TerminalPage:
 
     def _isolated(self, line: str) -> str:
         """A terminal that reorders right-to-left text would scramble code, as a browser does."""
-        return CODE_SPAN.sub("\u2066\\g<0>\u2069", line) if self._rtl else line
+        return isolate_code(line) if self._rtl else line
 
 
 def _labelled(label: str, codes: Iterable[str | None]) -> list[str]:

@@ -21,7 +21,9 @@ from opcanon_docs.catalogs.translator import Text, Translator
 from opcanon_docs.languages import LANGUAGES
 
 SPANISH = LANGUAGES["es"]
-OLD, NEW, TRANSLATION = 'Cut it in "two" `%s` pieces.', 'Cut it in "three" `%s` pieces.', "Córtalo en dos `%s`."
+OLD = 'Cut it in "two" `%s` pieces, which follow each other without any gaps and so cover the whole of it.'
+NEW = OLD.replace("two", "three")
+TRANSLATION = "Córtalo en dos `%s`."
 IN_ARRAY = Source("array", ("SplitV",))
 
 

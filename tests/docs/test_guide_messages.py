@@ -1,4 +1,5 @@
 import doctest
+import re
 
 import pytest
 
@@ -67,5 +68,6 @@ def test_replacing_each_message_by_itself_keeps_the_guide(name):
 
 @pytest.mark.parametrize("name", ["getting-started", "running-ops", "operators", "sparse-tensors"])
 def test_the_examples_in_a_guide_run(name):
-    result = doctest.testfile(str(paths.GUIDES / f"{name}.md"), module_relative=False, encoding="utf-8")
+    sessions = "\n".join(re.findall(r"```pycon\n(.*?)```", guides.read_guide(paths.GUIDES, name), re.DOTALL))
+    result = doctest.DocTestRunner().run(doctest.DocTestParser().get_doctest(sessions, {}, name, None, 0))
     assert result.attempted and not result.failed

@@ -8,8 +8,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
 
-from babel.messages.catalog import Catalog
-from babel.messages.pofile import PoFileError, read_po, write_po
+from babel.messages.pofile import PoFileError, escape, read_po, unescape
 
 from opcanon_conformance.errors import UserError
 from opcanon_conformance.files import write_atomically
@@ -30,7 +29,6 @@ msgstr ""
 "Content-Type: text/plain; charset=UTF-8\\n"
 "Content-Transfer-Encoding: 8bit\\n"
 "X-Opcanon-Format-Version: 1\\n"
-
 """
 
 
@@ -94,15 +92,12 @@ def update_catalogs(folder: Path, sources: Mapping[str, Source]) -> Changes:
 
 
 def write_entries(folder: Path, entries: Mapping[str, Entry], sources: Mapping[str, Source]) -> None:
-    catalogs = {source.catalog: Catalog() for source in sources.values()}
+    catalogs = {source.catalog: [_HEADER.format(language=folder.name)] for source in sources.values()}
     for english, source in sources.items():
-        _add(catalogs[source.catalog], entries[english], source)
+        catalogs[source.catalog].append(_entry_text(entries[english], source))
     try:
-        folder.mkdir(parents=True, exist_ok=True)
-        for name, catalog in catalogs.items():
-            body = io.BytesIO()
-            write_po(body, catalog, width=0, no_location=True, omit_header=True, include_previous=True)
-            _write(folder / f"{name}.po", _HEADER.format(language=folder.name).encode() + body.getvalue()[:-1])
+        for name, parts in catalogs.items():
+            _write(folder / f"{name}.po", "\n".join(parts).encode())
         for path in folder.glob("*.po"):
             if path.stem not in catalogs:
                 path.unlink()
@@ -110,18 +105,14 @@ def write_entries(folder: Path, entries: Mapping[str, Entry], sources: Mapping[s
         raise UserError(f"cannot write {error.filename}: {error.strerror}") from None
 
 
-def _add(catalog: Catalog, entry: Entry, source: Source) -> None:
-    has_state = BY_MODEL in entry.comments or BY_NATIVE_SPEAKER in entry.comments
-    uses = [*source.uses[:3], *(["and others"] if source.uses[3:] else [])]
-    message = catalog.add(
-        entry.english,
-        entry.translation,
-        auto_comments=["; ".join(uses)],
-        user_comments=entry.comments if has_state else [BY_MODEL, *entry.comments],
-        previous_id=[entry.previous_english] if entry.stale and entry.previous_english else [],
-    )
-    # Babel takes any % or brace in a code span for a format.
-    message.flags = {"fuzzy"} if entry.stale else set()
+def _entry_text(entry: Entry, source: Source) -> str:
+    """Babel's writer wraps a long `#| msgid` into lines that gettext refuses, and takes any % for a format."""
+    has_state = any(comment.startswith("review:") for comment in entry.comments)
+    lines = [f"# {comment}".rstrip() for comment in (entry.comments if has_state else [BY_MODEL, *entry.comments])]
+    lines.append(f"#. {'; '.join(source.uses[:3])}{'; and others' if source.uses[3:] else ''}")
+    if entry.stale:
+        lines += ["#, fuzzy", *([f"#| msgid {escape(entry.previous_english)}"] if entry.previous_english else [])]
+    return "\n".join([*lines, f"msgid {escape(entry.english)}", f"msgstr {escape(entry.translation)}", ""])
 
 
 def _write(path: Path, content: bytes) -> None:
@@ -155,10 +146,9 @@ def _read_catalog(path: Path) -> list[Entry]:
 
 
 def _previous_english(lines: list[str], msgid_line: int) -> str:
-    """Babel writes `#| msgid`, but does not read it back."""
+    """Babel does not read `#| msgid`."""
     start = msgid_line - 1
     while start > 0 and lines[start - 1].startswith("#|"):
         start -= 1
     previous = [line[2:].strip() for line in lines[start : msgid_line - 1]]
-    catalog = read_po(io.StringIO("\n".join([*previous, 'msgstr ""']))) if previous else []
-    return next((str(message.id) for message in catalog if message.id), "")
+    return "".join(unescape(quoted) for line in previous for quoted in re.findall(r'".*"', line))

@@ -109,14 +109,13 @@ class Extension:
         body = _TABLE.sub(r'<div class="scroll" tabindex="0">\g<0></div>', str(context["body"]))
         entries = [text.entry for text in self._texts[name] if text.entry]
         english_only = not page.translated and language != ENGLISH
-        show = (lambda english: renderer.html(Text(english), links=False)) if english_only else renderer.text
         context["document"] = renderer.render(
             "frame.html",
             name=name,
             page=page,
             body=Markup(body),
-            title=show(page.title).striptags(),
-            summary=show(page.summary).striptags(),
+            title=renderer.plain(page.title, translated=page.translated),
+            summary=renderer.plain(page.summary, translated=page.translated),
             sections=[(anchor, Markup(title)) for anchor, title in _SECTION.findall(body)],
             guides=self.guides,
             languages=[LANGUAGES[code] for code in self.site.languages],

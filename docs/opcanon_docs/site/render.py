@@ -13,7 +13,7 @@ from opcanon_docs.bindings.facts import facts
 from opcanon_docs.catalogs.translator import Text, Translator
 from opcanon_docs.content.op_page import FAMILY_TITLES
 from opcanon_docs.languages import Language
-from opcanon_docs.markup import formula
+from opcanon_docs.markup import formula, isolate_code
 from opcanon_docs.site.model import Site
 
 
@@ -72,6 +72,13 @@ class Renderer:
     def html(self, text: Text, *, links: bool = True) -> Markup:
         environment = {"page_of_code": self.page_of_code if links else lambda code: None}
         return Markup(attributed(text, self._markdown.renderInline(text.markdown, environment)))
+
+    def plain(self, english: str, *, translated: bool = True) -> str:
+        """A message where no markup can stand, so direction controls keep its code from being scrambled."""
+        text = self.translator(english) if translated else Text(english)
+        if text.entry and self.language.direction == "rtl":
+            text = text._replace(markdown=isolate_code(text.markdown))
+        return self.html(text, links=False).striptags()
 
     def family_title(self, family: str) -> Markup:
         return self.text(FAMILY_TITLES.get(family, f"`{family}`"))

@@ -37,12 +37,11 @@ def write_names(renderer: Renderer, guides: dict[str, Guide], folder: Path) -> N
     """A page is found first by `names`, then by `aliases`."""
 
     def entry(url: str, title: str, summary: str, names: list[str], aliases: list[str]) -> dict[str, Any]:
-        plain = renderer.text(summary).striptags()
-        return {"url": url, "title": title, "summary": plain, "names": names, "aliases": aliases}
+        return {"url": url, "title": title, "summary": renderer.plain(summary), "names": names, "aliases": aliases}
 
     entries = []
     if "operators" in guides:
-        title, symbols = renderer.text(guides["operators"].title).striptags(), [row.symbol for row in dispatches()]
+        title, symbols = renderer.plain(guides["operators"].title), [row.symbol for row in dispatches()]
         entries.append(entry("operators.html", title, guides["operators"].summary, sorted(set(symbols)), []))
     for name, page in renderer.site.ops.items():
         classes = [(facts_of(name, language) or {}).get("class", name).split(".")[-1] for language in ("cpp", "java")]

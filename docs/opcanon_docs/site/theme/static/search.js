@@ -86,9 +86,10 @@
 
   function item({ url, title, summary }) {
     const link = Object.assign(document.createElement("a"), { href: new URL(url, root) });
+    const dir = /[\u0590-\u06ff]/.test(summary) ? "rtl" : "ltr";
     link.append(
       Object.assign(document.createElement("bdi"), { textContent: title }),
-      Object.assign(document.createElement("small"), { textContent: summary ?? "" }),
+      Object.assign(document.createElement("small"), { textContent: summary ?? "", dir }),
     );
     const row = document.createElement("li");
     row.append(link);
