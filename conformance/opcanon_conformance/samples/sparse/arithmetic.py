@@ -1,9 +1,10 @@
 import math
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
-from opcanon.spec import COMPLEX, INEXACT, SIGNED, Array, highest, lowest
+from opcanon.spec import COMPLEX, INDEX, INEXACT, SIGNED, Array, NumpyDType, float32, highest, int32, lowest
 from opcanon_conformance.samples import (
     Draw,
     Op,
@@ -13,6 +14,7 @@ from opcanon_conformance.samples import (
     planted,
     samples_of,
     special_values,
+    stored_values,
     tensor,
     valid,
 )
@@ -34,9 +36,9 @@ def sparse_add(op: Op, draw: Draw) -> Samples:
     for name, a in sparse_tensors(draw, op.dtypes):
         yield valid(name, **addition(a, draw.sparse(a[1].dtype, a[2].tolist(), 5)))
     for dtype in op.dtypes:
-        a, b = tensor([1, 2, -4, 3, -1], dtype), tensor([-1, 1, 1, -1, -4], dtype)
-        yield edge("zero-sum-stays", **aligned(a, b))
-        yield edge("threshold-is-inclusive", **aligned(a, b, 3))
+        x, y = tensor([1, 2, -4, 3, -1], dtype), tensor([-1, 1, 1, -1, -4], dtype)
+        yield edge("zero-sum-stays", **aligned(x, y))
+        yield edge("threshold-is-inclusive", **aligned(x, y, 3))
         left, right = draw.sparse(dtype, (3, 3), 5), draw.sparse(dtype, (3, 3), 5)
         yield edge("threshold-spares-lone-entries", **addition(left, right, 100))
         values = special_values(dtype)
@@ -46,8 +48,8 @@ def sparse_add(op: Op, draw: Draw) -> Samples:
         yield edge("wraps", **aligned(tensor([greatest, least, greatest], dtype), tensor([2, -1, -1], dtype)))
         yield valid("sum-is-minimum", **aligned(tensor([least + 1, 5], dtype), tensor([-1, 1], dtype)))
     for dtype in op.dtypes & INEXACT:
-        a, b = tensor([math.nan, math.inf, math.inf, 1], dtype), tensor([1, -math.inf, 1, 2], dtype)
-        yield valid("nan-sums", **aligned(a, b))
+        x, y = tensor([math.nan, math.inf, math.inf, 1], dtype), tensor([1, -math.inf, 1, 2], dtype)
+        yield valid("nan-sums", **aligned(x, y))
         yield valid("negative-zero-sum", **aligned(tensor([-0.0, -0.0], dtype), tensor([-0.0, 0], dtype)))
     for dtype in COMPLEX:
         yield edge("modulus", **aligned(tensor([3, 3, 2j], dtype), tensor([4j, 3j, 4j], dtype), 5))
@@ -67,14 +69,23 @@ def sparse_add(op: Op, draw: Draw) -> Samples:
     yield invalid("threshold-as-vector", **addition(a, b, [0]))
 
 
-@samples_of("SparseDenseCwiseMul")
+@samples_of("SparseDenseCwiseMul", "SparseDenseCwiseAdd", "SparseDenseCwiseDiv")
 def sparse_with_dense(op: Op, draw: Draw) -> Samples:
+    divides = op.name == "SparseDenseCwiseDiv"
+
+    def operand(dtype: NumpyDType, shape: int | Sequence[int]) -> Array:
+        dense = draw.tensor(dtype, shape)
+        return np.where(dense == 0, dtype.type(2), dense) if divides else dense
+
     for name, sparse in sparse_tensors(draw, op.dtypes):
-        shape = [size if size < 100 else 1 for size in sparse[2].tolist()]
-        yield valid(name, **named("sp", sparse), dense=draw.tensor(sparse[1].dtype, shape))
+        sizes = [size if size < 100 else 1 for size in sparse[2].tolist()]
+        yield valid(name, **named("sp", sparse), dense=operand(sparse[1].dtype, sizes))
     for dtype in op.dtypes:
         values = special_values(dtype)
         indices = np.argwhere(np.ones((len(values), len(values))))
+        if divides:
+            top, bottom = values[indices.T]
+            indices = indices[(bottom != 0) & ~((top == lowest(dtype)) & (bottom == -1) & (dtype in INDEX))]
         sparse = (indices, values[indices[:, 0]], np.array([len(values)] * 2))
         yield edge("special-pairs", **named("sp", sparse), dense=values)
 
@@ -82,15 +93,83 @@ def sparse_with_dense(op: Op, draw: Draw) -> Samples:
     indices, values, shape = sparse = draw.sparse(dtype, (2, 3, 4), 7)
     broadcasts = {"scalar": (), "row": (4,), "column": (3, 1), "outer-axis": (2, 1, 1), "middle-axis": (2, 1, 4)}
     for name, dense_shape in broadcasts.items():
-        yield edge(f"dense-{name}", **named("sp", sparse), dense=draw.tensor(dtype, dense_shape))
-    dense = draw.tensor(dtype, (2, 3, 4))
+        yield edge(f"dense-{name}", **named("sp", sparse), dense=operand(dtype, dense_shape))
+    dense = operand(dtype, (2, 3, 4))
     yield edge("unsorted-and-repeated", **named("sp", (indices[[6, 2, 2, 0, 5, 1, 6]], values, shape)), dense=dense)
     yield edge("implicit-zeros-meet-nothing", **named("sp", ([[1]], [2.0], [3])), dense=[math.nan, 3, math.inf])
     yield invalid("index-too-high", **named("sp", (planted(indices, -1, 4), values, shape)), dense=dense)
     yield invalid("index-negative", **named("sp", (planted(indices, 0, -1), values, shape)), dense=dense)
-    yield invalid("dense-sizes-differ", **named("sp", sparse), dense=draw.tensor(dtype, 3))
-    yield invalid("dense-rank-higher", **named("sp", sparse), dense=draw.tensor(dtype, (1, 2, 3, 4)))
+    yield invalid("size-1-against-empty", **named("sp", draw.sparse(dtype, (2, 0), 0)), dense=dense[0, 0, :1])
+    yield edge("no-axis-against-empty", **named("sp", draw.sparse(dtype, (0, 4), 0)), dense=dense[0, 0])
+    yield invalid("dense-sizes-differ", **named("sp", sparse), dense=operand(dtype, 3))
+    yield invalid("dense-rank-higher", **named("sp", sparse), dense=operand(dtype, (1, 2, 3, 4)))
     yield invalid("sparse-would-broadcast", **named("sp", draw.sparse(dtype, (1, 4), 2)), dense=dense[0])
-    yield invalid("rank-0", **named("sp", scalar(draw, dtype)), dense=draw.tensor(dtype, ()))
+    yield invalid("rank-0", **named("sp", scalar(draw, dtype)), dense=operand(dtype, ()))
     for name, broken in malformed(draw, dtype):
         yield invalid(name, **named("sp", broken), dense=dense[0])
+
+
+@samples_of("SparseDenseCwiseDiv")
+def quotients(op: Op, draw: Draw) -> Samples:
+    for dtype in SIGNED:
+        sparse = ([[0], [1], [2], [3]], tensor([7, -7, 7, -7], dtype), [5])
+        yield edge("toward-zero", **named("sp", sparse), dense=tensor([2, 2, -2, -2, 0], dtype))
+    for dtype in (float32, int32):
+        yield invalid("zero-divisor", **named("sp", ([[1]], tensor([1], dtype), [2])), dense=tensor([1, 0], dtype))
+
+
+@samples_of("SparseSparseMaximum", "SparseSparseMinimum")
+def extremes(op: Op, draw: Draw) -> Samples:
+    def of(a: Parts, b: Parts) -> dict[str, Any]:
+        return {**named("a", a), **named("b", b)}
+
+    for name, a in sparse_tensors(draw, op.dtypes):
+        yield valid(name, **of(a, draw.sparse(a[1].dtype, a[2].tolist(), 5)))
+    for dtype in op.dtypes:
+        values = special_values(dtype)
+        indices, shape = np.arange(3 * len(values))[:, None], np.array([3 * len(values)])
+        a = indices[: 2 * len(values)], np.tile(values, 2), shape
+        yield edge("special-values", **of(a, (indices[len(values) :], np.tile(np.roll(values, 1), 2), shape)))
+    dtype = draw.dtype(op.dtypes)
+    a, b = draw.sparse(dtype, (3, 4), 6), draw.sparse(dtype, (3, 4), 6)
+    yield edge("same-indices", **of(a, (a[0], b[1], a[2])))
+    yield edge("second-has-no-entries", **of(a, draw.sparse(dtype, (3, 4), 0)))
+    yield valid("unsorted", **of((a[0][::-1], *a[1:]), b))
+    yield valid("repeated-index", **of((a[0][[0, 0, 1, 2, 2, 3]], *a[1:]), a))
+    yield invalid("index-too-high", **of((planted(a[0], -1, 4), *a[1:]), b))
+    yield invalid("index-negative", **of(a, (planted(b[0], 0, -1), *b[1:])))
+    for name, broken in malformed(draw, dtype):
+        yield invalid(f"a-{name}", **of(broken, b))
+        yield invalid(f"b-{name}", **of(a, broken))
+    yield invalid("shapes-differ", **of(a, draw.sparse(dtype, (3, 5), 2)))
+    yield invalid("ranks-differ", **of(a, draw.sparse(dtype, (3, 4, 1), 2)))
+    yield invalid("rank-0", **of(scalar(draw, dtype), scalar(draw, dtype)))
+
+
+@samples_of("SparseAddGrad")
+def sparse_add_grad(op: Op, draw: Draw) -> Samples:
+    def of(grad: Any, a: Any, b: Any, sums: Any) -> dict[str, Any]:
+        return {"backprop_val_grad": grad, "a_indices": a, "b_indices": b, "sum_indices": sums}
+
+    for name, (a, values, shape) in sparse_tensors(draw, op.dtypes):
+        b = draw.indices(shape.tolist(), 5)
+        sums = np.unique(np.concatenate([a, b]), axis=0)
+        yield valid(name, **of(draw.tensor(values.dtype, len(sums)), a, b, sums))
+    for dtype in op.dtypes:
+        sums, grad, _ = holding(draw, stored_values(dtype))
+        yield edge("special-values", **of(grad, sums[::2], sums[1:], sums))
+    a, b, sums = (draw.indices((3, 4), 6) for _ in range(3))
+    grad = draw.tensor(draw.dtype(op.dtypes), 6)
+    yield edge("dropped-and-foreign-sums", **of(grad, a, b, sums))
+    yield edge("all-sums-dropped", **of(grad[:0], a, b, sums[:0]))
+    yield edge("first-has-no-entries", **of(grad, a[:0], b, b))
+    yield valid("unsorted-operand", **of(grad, a[::-1], b, sums))
+    yield valid("unsorted-sums", **of(grad, a, b, a[draw.shuffled(range(6))]))
+    yield valid("repeated-index", **of(grad, a[[0, 0, 1, 2, 2]], b, a[[0, 0, 1, 2, 3, 3]]))
+    yield invalid("a-as-vector", **of(grad, a[:, 0], b, sums))
+    yield invalid("b-as-vector", **of(grad, a, b[:, 0], sums))
+    yield invalid("sums-as-vector", **of(grad, a, b, sums[:, 0]))
+    yield invalid("gradient-as-matrix", **of(grad[:, None], a, b, sums))
+    yield invalid("a-rank-differs", **of(grad, a[:, :1], b, sums))
+    yield invalid("sum-rank-differs", **of(grad, a, b, sums[:, :1]))
+    yield invalid("value-missing", **of(grad[1:], a, b, sums))

@@ -50,3 +50,20 @@ def malformed(draw: Draw, dtype: NumpyDType) -> Iterator[tuple[str, Parts]]:
 def scalar(draw: Draw, dtype: NumpyDType) -> Parts:
     """A sparse tensor of rank 0."""
     return draw.sparse(dtype, (), 1)
+
+
+def shuffled_entries(draw: Draw, parts: Parts) -> Parts:
+    order = draw.shuffled(range(len(parts[1])))
+    return parts[0][order], parts[1][order], parts[2]
+
+
+def impossible_shapes(draw: Draw, dtype: NumpyDType) -> Iterator[tuple[str, Parts]]:
+    """Matrices without entries, whose shapes `element_count` refuses."""
+    indices, values, _ = draw.sparse(dtype, (3, 4), 0)
+    yield "negative-size", (indices, values, np.array([3, -4]))
+    yield "too-many-elements", (indices, values, np.array([4, 2**61]))
+
+
+def example() -> Parts:
+    """A small matrix for the pages."""
+    return np.array([[0, 0], [0, 2], [2, 1]]), np.array([1, 2, 3], np.float32), np.array([3, 4])

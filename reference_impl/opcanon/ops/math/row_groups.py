@@ -4,7 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from opcanon.spec import Array, allocatable, wide
+from opcanon.spec import Array, Exact, allocatable, wide
+
+SELECTED = Exact(any_zero=True, reason="Where zeros of both signs tie, either may be taken.")
 
 
 def summed_rows(

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from opcanon.ops.math.row_groups import group_sizes, reduced_rows, summed_rows
+from opcanon.ops.math.row_groups import SELECTED, group_sizes, reduced_rows, summed_rows
 from opcanon.spec import (
     COMPLEX,
     FLOATS,
@@ -18,7 +18,6 @@ from opcanon.spec import (
     Array,
     Bounded,
     DTypeVariable,
-    Exact,
     Static,
     Summed,
     T,
@@ -57,7 +56,6 @@ SHARED_TEXT = {
     "infinity-becomes-finite": "The reduction starts from the value of an empty segment, so an infinity beyond "
     "that value is lost.",
 }
-_ZERO_SIGN = Exact(any_zero=True, reason="Where zeros of both signs tie, either may be taken.")
 
 
 def _product_bound(*, data: Array, segment_ids: Array, expected: Array, **_: Any) -> Any:
@@ -181,7 +179,7 @@ def SegmentProd(*, data: Tensor[T], segment_ids: Tensor[Tindices]) -> Tensor[T]:
     return segment_products(data, segment_ids, count)
 
 
-@op(T=REALS, Tindices=INDEX, accuracy=_ZERO_SIGN, related="UnsortedSegmentMax SegmentMin")
+@op(T=REALS, Tindices=INDEX, accuracy=SELECTED, related="UnsortedSegmentMax SegmentMin")
 def SegmentMax(*, data: Tensor[T], segment_ids: Tensor[Tindices]) -> Tensor[T]:
     """Take the element-wise maximum of the rows of each segment.
 
@@ -195,7 +193,7 @@ def SegmentMax(*, data: Tensor[T], segment_ids: Tensor[Tindices]) -> Tensor[T]:
     return narrow(reduced_rows(np.maximum, data, segment_ids, count, 0), data.dtype)
 
 
-@op(T=REALS, Tindices=INDEX, accuracy=_ZERO_SIGN, related="UnsortedSegmentMin SegmentMax")
+@op(T=REALS, Tindices=INDEX, accuracy=SELECTED, related="UnsortedSegmentMin SegmentMax")
 def SegmentMin(*, data: Tensor[T], segment_ids: Tensor[Tindices]) -> Tensor[T]:
     """Take the element-wise minimum of the rows of each segment.
 
@@ -266,7 +264,7 @@ def UnsortedSegmentProd(
     Tindices=INDEX,
     Tnumsegments=INDEX,
     prefer={"Tnumsegments": int32},
-    accuracy=_ZERO_SIGN,
+    accuracy=SELECTED,
     related="SegmentMax UnsortedSegmentMin",
 )
 def UnsortedSegmentMax(
@@ -297,7 +295,7 @@ def UnsortedSegmentMax(
     Tindices=INDEX,
     Tnumsegments=INDEX,
     prefer={"Tnumsegments": int32},
-    accuracy=_ZERO_SIGN,
+    accuracy=SELECTED,
     related="SegmentMin UnsortedSegmentMax",
 )
 def UnsortedSegmentMin(

@@ -19,12 +19,17 @@ from opcanon.spec import (
     T,
     Tensor,
     Tidx,
+    finfo,
+    float32,
+    float64,
     int32,
+    int64,
     narrow,
     op,
     quirk,
     require,
     unspecified_elements,
+    wide,
 )
 
 
@@ -42,6 +47,7 @@ SHARED_TEXT = {
     "dense_output_dim0": _ROWS_OF_DATA,
     "sorted_unique_indices": "The distinct values of `indices`, in ascending order.",
     "no-rows": "If the number of rows is 0, the result is empty and the indices and ids are not checked.",
+    "subnormal-terms": "TensorFlow flushes a subnormal term of a sum to zero. The reference keeps it.",
     "no-indices": "Without indices, TensorFlow leaves the result uninitialised. The reference gives zeros.",
 }
 
@@ -96,7 +102,14 @@ def gradient_routes(grad: Array, indices: Array, segment_ids: Array, data_rows: 
 
 def spread_rows(grad: Array, targets: Array, segment_ids: Array, rows: int, power: float) -> Array:
     weights = np.bincount(segment_ids)[segment_ids] ** -float(power)
+    unspecified_elements("subnormal-terms", lambda: _flushable(grad[segment_ids], weights, targets, rows))
     return narrow(summed_rows(grad, targets, rows, segment_ids, weights), grad.dtype)
+
+
+def _flushable(gathered: Array, weights: Array, targets: Array, rows: int) -> Array:
+    terms = np.abs(wide(gathered).T * weights).T
+    least = finfo(float64 if gathered.dtype == float64 else float32).smallest_normal
+    return summed_rows(((terms > 0) & (terms < least)).astype(int64), targets, rows) > 0
 
 
 def dense_gradient(grad: Array, indices: Array, segment_ids: Array, data_rows: Array, power: float) -> Array:

@@ -2,9 +2,14 @@
 
 import numpy as np
 
-from opcanon.ops.sparse.coordinates import ascending, compare_rows, in_bounds, lexicographic_order, sparse_parts
+from opcanon.ops.math.row_groups import SELECTED
+from opcanon.ops.sparse import coordinates
+from opcanon.ops.sparse.coordinates import ascending, find_rows, in_bounds, merge_entries, sparse_parts, taken_or_zero
 from opcanon.spec import (
     COMPLEX,
+    EXACT,
+    FLOATS,
+    INDEX,
     REALS,
     ROUNDED,
     SIGNED,
@@ -14,12 +19,13 @@ from opcanon.spec import (
     T,
     Tensor,
     Ulps,
+    finfo,
     float32,
     float64,
     int8,
     int16,
     int32,
-    int64,
+    lowest,
     op,
     quirk,
     require,
@@ -31,15 +37,17 @@ class Treal(DTypeVariable): ...
 
 
 SHARED_TEXT = {
+    **coordinates.SHARED_TEXT,
     "a_indices": "The indices of the first operand's entries, with shape `[entries, rank]`.",
     "a_values": "The values of the first operand's entries, with shape `[entries]`.",
     "a_shape": "The dense shape of the first operand, as a vector.",
     "b_indices": "The indices of the second operand's entries, with shape `[entries, rank]`.",
     "b_values": "The values of the second operand's entries, with shape `[entries]`.",
     "b_shape": "The dense shape of the second operand, as a vector.",
-    "sp_indices": "The indices of the sparse tensor's entries, with shape `[entries, rank]`.",
-    "sp_values": "The values of the sparse tensor's entries, with shape `[entries]`.",
-    "sp_shape": "The dense shape of the sparse tensor, as a vector.",
+    "unchecked-entries": "Neither bounds nor order are checked. Unsorted operands are merged as if they were sorted: "
+    "at each step the smaller of the two next indices is taken.",
+    "unchecked-order": "Order is not checked. The lists of indices are walked once, as if they were sorted.",
+    "output": "One value for each entry, in the order of `sp_indices`.",
     "dense": "A dense tensor that broadcasts to `sp_shape`.",
     "rank-limit": "TensorFlow's kernel handles only ranks from 1 to 5. The reference handles any.",
 }
@@ -51,7 +59,7 @@ SHARED_TEXT = {
     narrowed="Treal",
     outputs="sum_indices sum_values sum_shape",
     accuracy=Ulps(0),
-    related="SparseReorder SparseDenseCwiseMul",
+    related="SparseAddGrad SparseTensorDenseAdd SparseReorder SparseDenseCwiseMul",
 )
 def SparseAdd(
     *,
@@ -81,65 +89,129 @@ def SparseAdd(
     Quirks:
         dropped-sums: A NaN sum is dropped whatever the threshold. So is an `int32` or `int64` sum equal to
             the type's minimum, whose absolute value wraps around.
-        unchecked-entries: Neither bounds nor order are checked. Unsorted operands are merged as if they
-            were sorted: at each step the smaller of the two next indices is taken.
 
     Unspecified:
         other-threshold-dtype: TensorFlow does not check the threshold's data type, and misreads the bits of a wrong
             one. The reference compares by value.
     """
     unspecified("other-threshold-dtype", lambda: thresh.dtype != a_values.real.dtype)
-    sparse_parts(a_indices, a_values, a_shape)
-    sparse_parts(b_indices, b_values, b_shape)
-    require("some-axis", len(a_shape) > 0)
-    require("same-shape", np.array_equal(a_shape, b_shape))
+    indices, from_a, from_b = united_entries(a_indices, a_values, a_shape, b_indices, b_values, b_shape)
     require("thresh-is-scalar", thresh.ndim == 0)
     quirk(
         "unchecked-entries",
         lambda: not all(ascending(i).all() and in_bounds(i, a_shape).all() for i in (a_indices, b_indices)),
     )
-    from_a, from_b = merge_entries(a_indices, b_indices)
-    source = np.where(from_a >= 0, from_a, len(a_indices) + from_b)
-    values = np.concatenate([a_values, b_values])[source]
+    values = np.concatenate([a_values, b_values])[np.where(from_a >= 0, from_a, len(a_indices) + from_b)]
     both = (from_a >= 0) & (from_b >= 0)
     values[both] += b_values[from_b[both]]
     # C promotes int8 and int16 before it takes their absolute value.
     magnitude = np.abs(values.astype(int32) if values.dtype in (int8, int16) else values)
     quirk("dropped-sums", lambda: both & ~(magnitude >= 0))
     keep = ~both | (magnitude >= thresh)
-    return np.concatenate([a_indices, b_indices])[source[keep]], values[keep], a_shape
+    return indices[keep], values[keep], a_shape
 
 
-def merge_entries(a: Array, b: Array) -> tuple[Array, Array]:
-    """Merge two lists of indices. For each merged entry: its row in `a` and its row in `b`, or -1."""
-    if not (ascending(a).all() and ascending(b).all()):
-        return _merge_unsorted(a, b)
-    joined = np.concatenate([a, b])
-    order = lexicographic_order(joined)
-    first = np.ones(len(order), bool)
-    first[1:] = compare_rows(joined[order[:-1]], joined[order[1:]]) != 0
-    entry = np.empty(len(order), int64)
-    entry[order] = np.cumsum(first) - 1
-    from_a, from_b = np.full((2, first.sum()), -1)
-    from_a[entry[: len(a)]] = np.arange(len(a))
-    from_b[entry[len(a) :]] = np.arange(len(b))
-    return from_a, from_b
+@op(T=SIGNED | COMPLEX | float32 | float64, outputs="a_val_grad b_val_grad", accuracy=EXACT, related="SparseAdd")
+def SparseAddGrad(
+    *, backprop_val_grad: Tensor[T], a_indices: Tensor[Int64], b_indices: Tensor[Int64], sum_indices: Tensor[Int64]
+) -> tuple[Tensor[T], Tensor[T]]:
+    """Compute the gradient of `SparseAdd` with respect to the values of both operands.
+
+    Each entry of an operand gets the gradient of the sum's entry with the same index, or 0 if there is none.
+    All three lists of indices are in lexicographic order.
+
+    Args:
+        backprop_val_grad: The gradient with respect to the values of the forward op's result.
+        sum_indices: The indices of the forward op's result.
+
+    Returns:
+        a_val_grad: One value for each entry of the first operand.
+        b_val_grad: One value for each entry of the second operand.
+    """
+    lists = a_indices, b_indices, sum_indices
+    require("indices-is-matrix", a_indices.ndim == b_indices.ndim == sum_indices.ndim == 2)
+    require("values-is-vector", backprop_val_grad.ndim == 1)
+    require("same-rank", a_indices.shape[1] == b_indices.shape[1] == sum_indices.shape[1])
+    require("one-value-per-index", len(backprop_val_grad) == len(sum_indices))
+    is_sorted = all(ascending(indices).all() for indices in lists)
+    quirk("unchecked-order", lambda: not is_sorted)
+    in_a, in_b = [find_rows(sum_indices, own) for own in lists[:2]] if is_sorted else _walk_unsorted(*lists)
+    return taken_or_zero(backprop_val_grad, in_a), taken_or_zero(backprop_val_grad, in_b)
 
 
-def _merge_unsorted(a: Array, b: Array) -> tuple[Array, Array]:
+def _walk_unsorted(a: Array, b: Array, sums: Array) -> list[Array]:
     # Each step depends on the one before, so this path cannot be vectorised.
-    a_rows, b_rows = a.tolist(), b.tolist()
-    pairs, i, j = [], 0, 0
-    while i < len(a) or j < len(b):
-        take_a = j == len(b) or (i < len(a) and a_rows[i] <= b_rows[j])
-        take_b = i == len(a) or (j < len(b) and b_rows[j] <= a_rows[i])
-        pairs.append((i if take_a else -1, j if take_b else -1))
-        i, j = i + take_a, j + take_b
-    from_a, from_b = np.array(pairs, int64).reshape(-1, 2).T
-    return from_a, from_b
+    operands, found, cursors = (a.tolist(), b.tolist()), [np.full(len(a), -1), np.full(len(b), -1)], [0, 0]
+    for position, index in enumerate(sums.tolist()):
+        behind = True
+        while behind:
+            behind = False
+            for side, rows in enumerate(operands):
+                if (cursor := cursors[side]) < len(rows) and rows[cursor] <= index:
+                    cursors[side] += 1
+                    if rows[cursor] == index:
+                        found[side][cursor] = position
+                    else:
+                        behind = True
+    return found
 
 
-@op(T=REALS, accuracy=ROUNDED, related="Mul SparseAdd")
+@op(T=REALS, outputs="output_indices output_values", accuracy=SELECTED, related="SparseSparseMinimum SparseAdd")
+def SparseSparseMaximum(
+    *,
+    a_indices: Tensor[Int64],
+    a_values: Tensor[T],
+    a_shape: Tensor[Int64],
+    b_indices: Tensor[Int64],
+    b_values: Tensor[T],
+    b_shape: Tensor[Int64],
+) -> tuple[Tensor[Int64], Tensor[T]]:
+    """Take the element-wise maximum of two sparse tensors of the same shape.
+
+    Both operands list their entries in lexicographic order. The result has an entry wherever either has one,
+    even if its value is 0. A missing entry counts as 0, and a NaN gives NaN.
+    """
+    indices, from_a, from_b = united_entries(a_indices, a_values, a_shape, b_indices, b_values, b_shape)
+    require("indices-in-bounds", in_bounds(indices, a_shape))
+    quirk("unchecked-order", lambda: ~ascending(indices))
+    return indices, np.maximum(taken_or_zero(a_values, from_a), taken_or_zero(b_values, from_b))
+
+
+@op(T=REALS, outputs="output_indices output_values", accuracy=SELECTED, related="SparseSparseMaximum SparseAdd")
+def SparseSparseMinimum(
+    *,
+    a_indices: Tensor[Int64],
+    a_values: Tensor[T],
+    a_shape: Tensor[Int64],
+    b_indices: Tensor[Int64],
+    b_values: Tensor[T],
+    b_shape: Tensor[Int64],
+) -> tuple[Tensor[Int64], Tensor[T]]:
+    """Take the element-wise minimum of two sparse tensors of the same shape.
+
+    Both operands list their entries in lexicographic order. The result has an entry wherever either has one,
+    even if its value is 0. A missing entry counts as 0, and a NaN gives NaN.
+    """
+    indices, from_a, from_b = united_entries(a_indices, a_values, a_shape, b_indices, b_values, b_shape)
+    require("indices-in-bounds", in_bounds(indices, a_shape))
+    quirk("unchecked-order", lambda: ~ascending(indices))
+    return indices, np.minimum(taken_or_zero(a_values, from_a), taken_or_zero(b_values, from_b))
+
+
+def united_entries(
+    a_indices: Array, a_values: Array, a_shape: Array, b_indices: Array, b_values: Array, b_shape: Array
+) -> tuple[Array, Array, Array]:
+    """The indices at which either operand has an entry, and that entry's row in each of them, or -1."""
+    sparse_parts(a_indices, a_values, a_shape)
+    sparse_parts(b_indices, b_values, b_shape)
+    require("some-axis", len(a_shape) > 0)
+    require("same-shape", np.array_equal(a_shape, b_shape))
+    from_a, from_b = merge_entries(a_indices, b_indices)
+    source = np.where(from_a >= 0, from_a, len(a_indices) + from_b)
+    return np.concatenate([a_indices, b_indices])[source], from_a, from_b
+
+
+@op(T=REALS, accuracy=ROUNDED, related="Mul SparseDenseCwiseDiv SparseDenseCwiseAdd SparseAdd")
 def SparseDenseCwiseMul(
     *, sp_indices: Tensor[Int64], sp_values: Tensor[T], sp_shape: Tensor[Int64], dense: Tensor[T]
 ) -> Tensor[T]:
@@ -147,11 +219,46 @@ def SparseDenseCwiseMul(
 
     Only the dense operand broadcasts. Positions without an entry are never computed, so they stay zero
     even where `dense` is infinite or NaN. Entries may be unsorted or repeated.
-
-    Returns:
-        output: One value for each entry, in the order of `sp_indices`.
     """
     return sp_values * dense_at_entries(sp_indices, sp_values, sp_shape, dense)
+
+
+@op(T=REALS, accuracy=ROUNDED, related="SparseTensorDenseAdd SparseDenseCwiseMul")
+def SparseDenseCwiseAdd(
+    *, sp_indices: Tensor[Int64], sp_values: Tensor[T], sp_shape: Tensor[Int64], dense: Tensor[T]
+) -> Tensor[T]:
+    """Add to each entry of a sparse tensor the matching element of a dense tensor.
+
+    Only the dense operand broadcasts. Positions without an entry are never computed, so they stay zero
+    even where `dense` is infinite or NaN. Entries may be unsorted or repeated.
+    """
+    return sp_values + dense_at_entries(sp_indices, sp_values, sp_shape, dense)
+
+
+@op(T=REALS, accuracy=ROUNDED, related="SparseDenseCwiseMul")
+def SparseDenseCwiseDiv(
+    *, sp_indices: Tensor[Int64], sp_values: Tensor[T], sp_shape: Tensor[Int64], dense: Tensor[T]
+) -> Tensor[T]:
+    """Divide each entry of a sparse tensor by the matching element of a dense tensor.
+
+    Only the dense operand broadcasts. Positions without an entry are never computed, so they stay zero
+    even where `dense` is infinite or NaN. Entries may be unsorted or repeated.
+
+    An entry may not meet a zero, even for floats. Integer quotients are rounded toward zero.
+
+    Unspecified:
+        subnormal-divisor: TensorFlow may take a subnormal divisor for zero. The reference divides by it.
+        quotient-overflows: Dividing the least `int32` or `int64` by `-1` crashes TensorFlow. The reference wraps.
+    """
+    divisors = dense_at_entries(sp_indices, sp_values, sp_shape, dense)
+    require("divisor-not-zero", divisors != 0)
+    if dense.dtype in FLOATS:
+        unspecified("subnormal-divisor", lambda: np.abs(divisors) < finfo(dense.dtype).smallest_normal)
+        return sp_values / divisors
+    unspecified(
+        "quotient-overflows", lambda: dense.dtype in INDEX and (sp_values == lowest(dense.dtype)) & (divisors == -1)
+    )
+    return (sp_values - np.fmod(sp_values, divisors)) // divisors
 
 
 def dense_at_entries(indices: Array, values: Array, shape: Array, dense: Array) -> Array:
@@ -161,6 +268,7 @@ def dense_at_entries(indices: Array, values: Array, shape: Array, dense: Array) 
     require("dense-rank-fits", dense.ndim <= len(shape))
     sizes = np.array((1,) * (len(shape) - dense.ndim) + dense.shape)
     require("dense-broadcasts-to-sparse", (sizes == shape) | (sizes == 1))
+    require("dense-not-larger", dense.shape <= shape[len(shape) - dense.ndim :])
     unspecified("rank-limit", lambda: len(shape) > 5)
     require("indices-in-bounds", in_bounds(indices, shape))
     return dense.reshape(sizes)[tuple(np.where(sizes == 1, 0, indices).T)]

@@ -1,8 +1,27 @@
 """What the sparse ops share: the form of a sparse tensor, and the order of its entries."""
 
+import itertools
+import math
+
 import numpy as np
 
-from opcanon.spec import Array, int8, require
+from opcanon.spec import Array, int8, int64, require
+
+INDICES_TEXT = "The indices of the sparse tensor's entries, with shape `[entries, rank]`."
+VALUES_TEXT = "The values of the sparse tensor's entries, with shape `[entries]`."
+SHAPE_TEXT = "The dense shape of the sparse tensor, as a vector."
+SHARED_TEXT = {
+    **{prefix + "indices": INDICES_TEXT for prefix in ("", "input_", "sp_", "sparse_")},
+    **{prefix + "values": VALUES_TEXT for prefix in ("", "input_", "sp_", "sparse_")},
+    **{prefix + "shape": SHAPE_TEXT for prefix in ("", "input_", "sp_", "sparse_", "dense_")},
+    "output_indices": "The indices of the result's entries.",
+    "output_values": "The values of the result's entries.",
+    "output_shape": "The dense shape of the result.",
+    "unchecked-bounds": "Indices outside the dense shape are accepted like any others.",
+    "order-of-duplicates": "The order among entries with the same index. The reference keeps their order.",
+    "aliased-positions": "Only the row-major position in the result is checked, so an index outside the dense shape "
+    "may land on another element.",
+}
 
 
 def sparse_parts(indices: Array, values: Array, shape: Array) -> None:
@@ -12,6 +31,23 @@ def sparse_parts(indices: Array, values: Array, shape: Array) -> None:
     require("shape-is-vector", shape.ndim == 1)
     require("one-value-per-index", len(values) == len(indices))
     require("one-coordinate-per-axis", indices.shape[1] == len(shape))
+
+
+def element_count(shape: Array) -> int:
+    """Check a dense shape. Gives its number of elements."""
+    require("sizes-not-negative", shape >= 0)
+    elements = math.prod(itertools.takewhile(bool, shape.tolist()))
+    require("elements-fit-int64", elements < 2**63)
+    return elements if shape.all() else 0
+
+
+def row_major_strides(shape: Array) -> Array:
+    return np.append(np.cumprod(shape[:0:-1])[::-1], 1)[: len(shape)]
+
+
+def flat_positions(indices: Array, shape: Array) -> Array:
+    """The row-major position of each index."""
+    return indices.astype(int64, copy=False) @ row_major_strides(shape.astype(int64))
 
 
 def in_bounds(indices: Array, shape: Array) -> Array:
@@ -35,4 +71,62 @@ def ascending(indices: Array) -> Array:
 
 def lexicographic_order(indices: Array) -> Array:
     """The permutation that sorts indices. Equal ones keep their order."""
-    return np.lexsort(indices.T[::-1]) if indices.shape[1] else np.arange(len(indices))
+    if not indices.size:
+        return np.arange(len(indices))
+    sizes = [int(column.max()) + 1 for column in indices.T]
+    if indices.min() >= 0 and math.prod(sizes) < 2**63:  # one key sorts several times faster
+        return np.argsort(flat_positions(indices, np.array(sizes)), kind="stable")
+    return np.lexsort(indices.T[::-1])
+
+
+def run_starts(indices: Array) -> Array:
+    """For each index, whether it differs from the one before it."""
+    first = np.ones(len(indices), bool)
+    first[1:] = compare_rows(indices[:-1], indices[1:]) != 0
+    return first
+
+
+def distinct_rows(indices: Array) -> tuple[Array, Array]:
+    """The distinct indices in lexicographic order, and the number of each index among them."""
+    order = lexicographic_order(indices)
+    first = run_starts(indices[order])
+    numbers = np.empty(len(order), int64)
+    numbers[order] = np.cumsum(first) - 1
+    return indices[order[first]], numbers
+
+
+def find_rows(table: Array, wanted: Array) -> Array:
+    """The first position in `table` of each wanted index, or -1."""
+    distinct, numbers = distinct_rows(np.concatenate([table, wanted]))
+    first = np.full(len(distinct), len(table))
+    np.minimum.at(first, numbers[: len(table)], np.arange(len(table)))
+    return np.where(first < len(table), first, -1)[numbers[len(table) :]]
+
+
+def taken_or_zero(values: Array, positions: Array) -> Array:
+    """`values[positions]`, with zero where the position is -1."""
+    return np.concatenate([values, np.zeros(1, values.dtype)])[positions]
+
+
+def merge_entries(a: Array, b: Array) -> tuple[Array, Array]:
+    """Merge two lists of indices. For each merged entry: its row in `a` and its row in `b`, or -1."""
+    if not (ascending(a).all() and ascending(b).all()):
+        return _merge_unsorted(a, b)
+    distinct, entry = distinct_rows(np.concatenate([a, b]))
+    from_a, from_b = np.full((2, len(distinct)), -1)
+    from_a[entry[: len(a)]] = np.arange(len(a))
+    from_b[entry[len(a) :]] = np.arange(len(b))
+    return from_a, from_b
+
+
+def _merge_unsorted(a: Array, b: Array) -> tuple[Array, Array]:
+    # Each step depends on the one before, so this path cannot be vectorised.
+    a_rows, b_rows = a.tolist(), b.tolist()
+    pairs, i, j = [], 0, 0
+    while i < len(a) or j < len(b):
+        take_a = j == len(b) or (i < len(a) and a_rows[i] <= b_rows[j])
+        take_b = i == len(a) or (j < len(b) and b_rows[j] <= a_rows[i])
+        pairs.append((i if take_a else -1, j if take_b else -1))
+        i, j = i + take_a, j + take_b
+    from_a, from_b = np.array(pairs, int64).reshape(-1, 2).T
+    return from_a, from_b

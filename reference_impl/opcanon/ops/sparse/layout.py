@@ -1,15 +1,39 @@
 """Rearranging the entries of a sparse tensor."""
 
-from opcanon.ops.sparse.coordinates import in_bounds, lexicographic_order, sparse_parts
-from opcanon.spec import ALL, EXACT, Int64, T, Tensor, any_order_of_ties, op, quirk
+import numpy as np
 
-SHARED_TEXT = {
-    "input_indices": "The indices of the sparse tensor's entries, with shape `[entries, rank]`.",
-    "input_values": "The values of the sparse tensor's entries, with shape `[entries]`.",
-    "input_shape": "The dense shape of the sparse tensor, as a vector.",
-    "output_indices": "The indices of the result's entries.",
-    "output_values": "The values of the result's entries.",
-}
+from opcanon.ops.sparse import coordinates
+from opcanon.ops.sparse.coordinates import (
+    element_count,
+    flat_positions,
+    in_bounds,
+    lexicographic_order,
+    row_major_strides,
+    sparse_parts,
+)
+from opcanon.spec import (
+    ALL,
+    EXACT,
+    NUMBERS,
+    Array,
+    Bool,
+    Int64,
+    PerOutput,
+    Static,
+    Summed,
+    T,
+    Tensor,
+    allocatable,
+    any_order_of_ties,
+    int64,
+    narrow,
+    op,
+    quirk,
+    require,
+    wide,
+)
+
+SHARED_TEXT = coordinates.SHARED_TEXT
 
 
 @op(
@@ -26,9 +50,6 @@ def SparseReorder(
 
     Most sparse ops expect this order. Each value moves with its index, and the dense shape stays the same.
 
-    Quirks:
-        unchecked-bounds: Indices outside the dense shape are accepted like any others.
-
     Unspecified:
         order-of-duplicates: The order among entries with the same index. The reference keeps their order.
     """
@@ -36,3 +57,105 @@ def SparseReorder(
     quirk("unchecked-bounds", lambda: ~in_bounds(input_indices, input_shape))
     order = lexicographic_order(input_indices)
     return input_indices[order], input_values[order]
+
+
+@op(outputs="output_indices output_shape", accuracy=EXACT, related="Reshape SparseReorder")
+def SparseReshape(
+    *, input_indices: Tensor[Int64], input_shape: Tensor[Int64], new_shape: Static[Int64]
+) -> tuple[Tensor[Int64], Tensor[Int64]]:
+    """Give a sparse tensor another shape with the same number of elements.
+
+    Each entry keeps its row-major position and its place in the list, so the values are not needed.
+
+    Args:
+        new_shape: The new dense shape, as a vector. One size may be `-1`, and is then inferred.
+    """
+    require("indices-is-matrix", input_indices.ndim == 2)
+    require("shape-is-vector", input_shape.ndim == 1 and new_shape.ndim == 1)
+    require("one-coordinate-per-axis", input_indices.shape[1] == len(input_shape))
+    elements, inferred = element_count(input_shape), new_shape == -1
+    require("one-inferred-size", inferred.sum() <= 1)
+    known = element_count(new_shape[~inferred])
+    require("same-element-count", known > 0 and elements % known == 0 if inferred.any() else known == elements)
+    shape = np.where(inferred, elements // max(known, 1), new_shape)
+    quirk("unchecked-bounds", lambda: ~in_bounds(input_indices, input_shape))
+    if np.array_equal(shape, input_shape):
+        return input_indices, shape
+    require("room-for-entries", elements > 0 or len(input_indices) == 0)
+    return unravelled(flat_positions(input_indices, input_shape), shape), shape
+
+
+def unravelled(positions: Array, shape: Array) -> Array:
+    """The index of each row-major position. A negative position gives negative coordinates."""
+    indices = np.empty((len(positions), len(shape)), int64)
+    rest = np.abs(positions)
+    for axis, stride in enumerate(row_major_strides(shape)):
+        indices[:, axis], rest = np.divmod(rest, stride)
+    indices[positions < 0] *= -1
+    return indices
+
+
+@op(
+    T=ALL,
+    outputs="output_indices output_values empty_row_indicator reverse_index_map",
+    accuracy=EXACT,
+    related="SparseFillEmptyRowsGrad",
+)
+def SparseFillEmptyRows(
+    *, indices: Tensor[Int64], values: Tensor[T], dense_shape: Tensor[Int64], default_value: Tensor[T]
+) -> tuple[Tensor[Int64], Tensor[T], Tensor[Bool], Tensor[Int64]]:
+    """Give each empty row of a sparse tensor one entry.
+
+    The new entry of row `i` has the index `[i, 0, ..., 0]`. The result is sorted by row, and entries of the same
+    row keep their order.
+
+    Args:
+        default_value: The value of the new entries, as a scalar.
+
+    Returns:
+        empty_row_indicator: For each row, whether it was empty.
+        reverse_index_map: For each entry of the input, its place in the result.
+
+    Quirks:
+        only-rows-checked: Only the first coordinate of each index is checked against the dense shape.
+    """
+    sparse_parts(indices, values, dense_shape)
+    require("default-is-scalar", default_value.ndim == 0)
+    require("some-axis", len(dense_shape) > 0)
+    require("row-count-not-negative", dense_shape[0] >= 0)
+    require("rows-in-bounds", in_bounds(indices[:, 0], dense_shape[0]))
+    quirk("only-rows-checked", lambda: ~in_bounds(indices, dense_shape))
+    empty = np.ones(allocatable(dense_shape[:1]), bool)
+    empty[indices[:, 0]] = False
+    added = np.zeros((empty.sum(), indices.shape[1]), int64)
+    added[:, 0] = np.flatnonzero(empty)
+    all_indices = np.concatenate([indices, added])
+    all_values = np.concatenate([values, np.broadcast_to(default_value, len(added))])
+    order = np.argsort(all_indices[:, 0], kind="stable")
+    places = np.empty_like(order)
+    places[order] = np.arange(len(order))
+    return all_indices[order], all_values[order], empty, places[: len(indices)]
+
+
+@op(
+    T=NUMBERS,
+    outputs="d_values d_default_value",
+    accuracy=PerOutput(EXACT, Summed("grad_values")),
+    related="SparseFillEmptyRows",
+)
+def SparseFillEmptyRowsGrad(*, reverse_index_map: Tensor[Int64], grad_values: Tensor[T]) -> tuple[Tensor[T], Tensor[T]]:
+    """Compute the gradient of `SparseFillEmptyRows` with respect to `values` and `default_value`.
+
+    Args:
+        reverse_index_map: The forward op's output of this name.
+        grad_values: The gradient with respect to the values of the forward op's result.
+
+    Returns:
+        d_values: `grad_values[reverse_index_map]`
+        d_default_value: The sum of all other elements of `grad_values`, as a scalar.
+    """
+    require("map-is-vector", reverse_index_map.ndim == 1)
+    require("values-is-vector", grad_values.ndim == 1)
+    require("map-in-range", (reverse_index_map >= 0) & (reverse_index_map < len(grad_values)))
+    filled_in = np.delete(grad_values, reverse_index_map)
+    return grad_values[reverse_index_map], narrow(wide(filled_in).sum(), grad_values.dtype)

@@ -1,0 +1,175 @@
+"""Turning sparse tensors into strings, and back."""
+
+import itertools
+import math
+
+import numpy as np
+
+from opcanon.ops.sparse import coordinates
+from opcanon.ops.sparse.coordinates import ascending, element_count, in_bounds, sparse_parts
+from opcanon.ops.sparse.tensor_proto import decode_tensor, encode_tensor
+from opcanon.spec import (
+    ALL,
+    EXACT,
+    Array,
+    DType,
+    DTypeVariable,
+    Int64,
+    NumpyDType,
+    Out,
+    String,
+    T,
+    Tensor,
+    allocatable,
+    assume,
+    int64,
+    op,
+    quirk,
+    require,
+    string,
+    unspecified,
+)
+
+
+class Tserialized(DTypeVariable): ...
+
+
+SHARED_TEXT = {
+    **coordinates.SHARED_TEXT,
+    "out_type": "The data type of the result. TensorFlow also offers `variant`, which is not specified here.",
+    "serialized_sparse": "Serialized sparse tensors, with shape `[..., 3]`.",
+    "dtype": "The data type of the stored values.",
+    "-> sparse_indices": coordinates.SHARED_TEXT["output_indices"],
+    "-> sparse_values": coordinates.SHARED_TEXT["output_values"],
+    "-> sparse_shape": coordinates.SHARED_TEXT["output_shape"],
+    "coordinates-are-int64": "TensorFlow may crash if the stored indices or shape are not `int64`.",
+    "stored-sizes-not-negative": "A negative size in a batch crashes TensorFlow.",
+    "nested-out-of-bounds": "With several batch axes, TensorFlow moves an index outside the dense shape to another "
+    "position. The reference keeps it.",
+}
+_PARTS = "sparse_indices sparse_values sparse_shape"
+
+
+@op(
+    T=ALL, out_type=string, outputs="serialized_sparse", accuracy=EXACT, related="DeserializeSparse SerializeManySparse"
+)
+def SerializeSparse(
+    *,
+    sparse_indices: Tensor[Int64],
+    sparse_values: Tensor[T],
+    sparse_shape: Tensor[Int64],
+    out_type: DType[Out] = string,
+) -> Tensor[Out]:
+    """Write a sparse tensor as three strings.
+
+    The indices, the values and the shape each become a `TensorProto` message, with the fields `dtype`,
+    `tensor_shape` and, unless it is empty, `tensor_content`. The content of numbers is their little-endian bytes.
+    That of strings is all their lengths, as varints, and then all their bytes.
+
+    Returns:
+        serialized_sparse: The three strings, as a vector.
+
+    Quirks:
+        unchecked-parts: Only the ranks of the three inputs are checked, not whether they fit together.
+    """
+    require("indices-is-matrix", sparse_indices.ndim == 2)
+    require("values-is-vector", sparse_values.ndim == 1)
+    require("shape-is-vector", sparse_shape.ndim == 1)
+    quirk("unchecked-parts", lambda: sparse_indices.shape != (len(sparse_values), len(sparse_shape)))
+    return np.array([encode_tensor(part) for part in (sparse_indices, sparse_values, sparse_shape)], out_type)
+
+
+@op(
+    T=ALL, out_type=string, outputs="serialized_sparse", accuracy=EXACT, related="DeserializeManySparse SerializeSparse"
+)
+def SerializeManySparse(
+    *,
+    sparse_indices: Tensor[Int64],
+    sparse_values: Tensor[T],
+    sparse_shape: Tensor[Int64],
+    out_type: DType[Out] = string,
+) -> Tensor[Out]:
+    """Write each row of a sparse batch as three strings.
+
+    The first axis is the batch. Each row, empty or not, is written without that axis, as by `SerializeSparse`.
+    The entries must be in lexicographic order, with no index repeated.
+
+    Returns:
+        serialized_sparse: The strings, with shape `[rows, 3]`.
+    """
+    sparse_parts(sparse_indices, sparse_values, sparse_shape)
+    require("has-batch-axis", len(sparse_shape) >= 2)
+    element_count(sparse_shape)
+    require("indices-in-bounds", in_bounds(sparse_indices, sparse_shape))
+    require("indices-ascend", ascending(sparse_indices))
+    indices = sparse_indices[:, 1:]
+    serialized = np.empty(allocatable((sparse_shape[0], 3)), out_type)
+    serialized[:] = np.array(list(map(encode_tensor, (indices[:0], sparse_values[:0], sparse_shape[1:]))), string)
+    rows, starts = np.unique(sparse_indices[:, 0], return_index=True)
+    for row, (start, end) in zip(rows, itertools.pairwise([*starts, len(indices)]), strict=True):
+        serialized[row, 0] = encode_tensor(indices[start:end])
+        serialized[row, 1] = encode_tensor(sparse_values[start:end])
+    return serialized
+
+
+@op(
+    dtype=ALL,
+    Tserialized=string,
+    prefer={"Tserialized": string},
+    outputs=_PARTS,
+    accuracy=EXACT,
+    related="SerializeSparse DeserializeManySparse",
+)
+def DeserializeSparse(
+    *, serialized_sparse: Tensor[Tserialized], dtype: DType[Out]
+) -> tuple[Tensor[Int64], Tensor[Out], Tensor[Int64]]:
+    """Read serialized sparse tensors and stack them into one.
+
+    The leading axes of `serialized_sparse`, if any, become the first axes of the result. The tensors must have the
+    same rank. On every other axis, the result is as large as the largest of them. Entries keep their order.
+    """
+    return deserialized(serialized_sparse, dtype)
+
+
+@op(dtype=ALL, outputs=_PARTS, accuracy=EXACT, related="SerializeManySparse DeserializeSparse")
+def DeserializeManySparse(
+    *, serialized_sparse: Tensor[String], dtype: DType[Out]
+) -> tuple[Tensor[Int64], Tensor[Out], Tensor[Int64]]:
+    """Read serialized sparse tensors and stack them into one.
+
+    The leading axes of `serialized_sparse`, if any, become the first axes of the result. The tensors must have the
+    same rank. On every other axis, the result is as large as the largest of them. Entries keep their order.
+
+    Quirks:
+        any-rank: The input need not be a matrix. The op is the same as `DeserializeSparse`.
+    """
+    quirk("any-rank", lambda: serialized_sparse.ndim != 2)
+    return deserialized(serialized_sparse, dtype)
+
+
+def deserialized(serialized: Array, dtype: NumpyDType) -> tuple[Array, Array, Array]:
+    require("three-strings-each", serialized.shape[-1:] == (3,))
+    require("some-tensor", serialized.size > 0)
+    tensors = [parsed_parts(messages, dtype) for messages in serialized.reshape(-1, 3)]
+    if serialized.ndim == 1:
+        return tensors[0]
+    indices, values, shapes = zip(*tensors, strict=True)
+    require("same-rank", len({len(shape) for shape in shapes}) == 1)
+    batch, sizes = serialized.shape[:-1], np.stack(shapes)
+    shape, inner = np.concatenate([batch, sizes.max(axis=0)]), np.concatenate(indices)
+    assume("stored-sizes-not-negative", sizes >= 0)
+    require("elements-fit-int64", math.prod(shape.tolist()) < 2**63)
+    if len(batch) > 1:
+        unspecified("nested-out-of-bounds", lambda: ~in_bounds(inner, sizes.max(axis=0)))
+    owner = np.repeat(np.arange(len(tensors)), [len(own) for own in values])
+    return np.column_stack([*np.unravel_index(owner, batch), inner]), np.concatenate(values), shape
+
+
+def parsed_parts(messages: Array, dtype: NumpyDType) -> tuple[Array, Array, Array]:
+    tensors = [tensor for tensor in map(decode_tensor, messages) if tensor is not None]
+    require("strings-hold-tensors", len(tensors) == 3)
+    indices, values, shape = tensors
+    sparse_parts(indices, values, shape)
+    require("dtype-as-stored", values.dtype == dtype)
+    assume("coordinates-are-int64", indices.dtype == shape.dtype == int64)
+    return indices, values, shape
