@@ -67,7 +67,7 @@ class ModuleBackend(Backend):
     def call(self, op: str, inputs: Inputs, attributes: dict[str, Any]) -> Outputs:
         try:
             function = getattr(self._module, op, None)
-            if function is None:
+            if function is None or function is Any:  # `from typing import Any` is not the op Any
                 raise Unsupported(f"the module has no function {op}")
             result = function(**inputs, **attributes)
         except NotImplementedError as error:

@@ -51,6 +51,8 @@ class Pool:
         # A killed worker cannot remove its temporary files.
         self._scratch = tempfile.TemporaryDirectory(prefix="opcanon-", ignore_cleanup_errors=True)
         self._setup = (choice, echo, self._scratch.name, sys.path)
+        # On tensors this small, BLAS's threads only spin, on cores that other workers need.
+        self._environment = {"OPENBLAS_NUM_THREADS": "1"} if choice == BackendChoice("reference") else {}
         self._workers: list[WorkerProcess] = []
         self._batches: deque[list[PlannedCase]] = deque()
 
@@ -98,7 +100,7 @@ class Pool:
                 worker.restart_clock()
                 worker.send(list(worker.pending))
         while self._batches and len(self._workers) < self._jobs:
-            self._workers.append(WorkerProcess(self._setup, self._show_output))
+            self._workers.append(WorkerProcess(self._setup, self._environment, self._show_output))
             self._workers[-1].pending.extend(self._batches.popleft())
 
     def _collect(self, worker: WorkerProcess) -> Iterator[Result]:

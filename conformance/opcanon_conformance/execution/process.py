@@ -1,6 +1,7 @@
 """One worker process, as the pool sees it."""
 
 import os
+import select
 import signal
 import subprocess
 import sys
@@ -21,7 +22,7 @@ _READS_AT_ONCE = 64
 class WorkerProcess:
     """It leads a process group, so that whatever the backend starts ends with it, and Ctrl-C reaches only the pool."""
 
-    def __init__(self, setup: object, show_output: bool) -> None:
+    def __init__(self, setup: object, environment: dict[str, str], show_output: bool) -> None:
         self.connection, far_end = Pipe()
         lifeline, self._lifeline = os.pipe()
         self.output, output = os.pipe()
@@ -32,9 +33,12 @@ class WorkerProcess:
             stdin=subprocess.DEVNULL,
             stdout=output,
             stderr=output,
+            env=environment | dict(os.environ),
             pass_fds=passed,
             start_new_session=True,
         )
+        self._arrivals = select.poll()  # `Connection.poll` builds a selector on every call
+        self._arrivals.register(self.connection)
         far_end.close()
         os.close(lifeline)
         os.close(output)
@@ -61,7 +65,7 @@ class WorkerProcess:
         exited = self._process.poll() is not None
         messages = []
         try:
-            while self.connection.poll():
+            while self._arrivals.poll(0):
                 messages.append(self.connection.recv())
         except (EOFError, OSError):
             exited = True

@@ -1,6 +1,8 @@
 """The program that runs in a worker process. `execution.pool` starts it and is its only peer."""
 
+import gc
 import os
+import pickle
 import signal
 import sys
 import tempfile
@@ -23,6 +25,7 @@ def serve(connection: Connection) -> None:
     choice, echo, tempfile.tempdir, import_path = connection.recv()
     sys.path += [folder for folder in import_path if folder not in sys.path]
     backend = _open(choice, connection)
+    gc.freeze()  # collections need not walk all that was imported
     with suppress(EOFError):
         while True:
             for planned in connection.recv():
@@ -31,7 +34,7 @@ def serve(connection: Connection) -> None:
                     backend = _open(choice, connection)
                 case = planned.decode()
                 outcome = run_case(EchoBackend(backend) if echo else backend, case)
-                connection.send(("result", result_of(case, outcome)))
+                connection.send_bytes(pickle.dumps(("result", result_of(case, outcome))))  # faster than `send`
     if isinstance(backend, CommandBackend):
         backend.close()
 

@@ -1,0 +1,135 @@
+"""Backends that misbehave on exactly one case, which must be the only one charged."""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+
+from opcanon_conformance.case_files import write_case_file
+from opcanon_conformance.errors import UserError
+from opcanon_conformance.recording.expectation import expected_case
+from opcanon_conformance.samples.sample import valid
+
+MODULE = """
+    import os, subprocess, sys, time
+
+    def Mul(x, y):
+        if x == 3:
+            {fault}
+        return x * y
+"""
+PROGRAM = """
+    import base64, json, os, struct, sys, time
+
+    for line in sys.stdin:
+        request = json.loads(line)
+        if request["type"] == "hello":
+            print(json.dumps(dict(type="hello", protocol=1, name="faulty", version="1")), flush=True)
+            continue
+        x, y = (struct.unpack("<i", base64.b64decode(item["tensor"]["base64"]))[0] for item in request["inputs"])
+        reply = dict(type="result", id=request["id"], outputs=[dict(dtype="int32", shape=[], values=[x * y])])
+        if x == 3:
+            {fault}
+        print(json.dumps(reply), flush=True)
+"""
+HANG_WITH_CHILD = (
+    "child = subprocess.Popen(['sleep', '600']); open('p', 'w').write(f'{os.getpid()} {child.pid}'); "
+    "os.rename('p', 'pids'); time.sleep(600)"
+)
+
+
+@pytest.fixture(autouse=True)
+def cases(folder):
+    from opcanon.spec.registry import get_op
+
+    made = [expected_case(get_op("Mul"), valid(f"by-{x}", x=x, y=2)) for x in range(1, 6)]
+    write_case_file(Path("cases.json"), made)
+
+
+def assert_only_the_third_gets(run, verdict, message):
+    assert [result["verdict"] for result in run.results.values()] == ["pass", "pass", verdict, "pass", "pass"]
+    assert message in run.results["Mul/by-3/int32"].get("message", "")
+    assert run.exit_code == (verdict != "pass")
+
+
+@pytest.mark.parametrize(
+    ("fault", "verdict", "message"),
+    [
+        ("print('last words'); os.abort()", "crash", "SIGABRT\nits last output:\n  last words"),
+        ("sys.exit(0)", "crash", "exited with status 0"),
+        ("time.sleep(600)", "timeout", "within 2 s"),
+        ("while True: os.write(1, b'x' * 2**20)", "error", "printed more than 64 MiB"),
+        ("os.write(1, b'\\xff{}\\n' * 100_000)", "pass", ""),
+        ("input()", "error", "EOFError"),
+        ("return None", "error", "not a tensor"),
+    ],
+)
+def test_a_faulty_module(check, write, fault, verdict, message):
+    write("faulty.py", MODULE.format(fault=fault))
+    run = check("cases.json", "--backend", "faulty", "--timeout", 2 if verdict == "timeout" else 60)
+    assert_only_the_third_gets(run, verdict, message)
+
+
+@pytest.mark.parametrize(
+    ("fault", "verdict", "message"),
+    [
+        ("print('last words', file=sys.stderr); os.abort()", "crash", "last words"),
+        ("time.sleep(600)", "timeout", "within 2 s"),
+        ("print('loading model...')", "error", "'loading model...' is not JSON"),
+        ("while True: os.write(1, b'x' * 2**20)", "error", "over the limit of 64 MiB"),
+        ("reply['id'] += 1", "error", '"id" is 4'),
+        ("reply['outputs'][0]['shape'] = [10**15]", "error", "over the limit"),
+        ("reply['outputs'] *= 2", "error", "the reply holds 2"),
+        ("print('a log line', file=sys.stderr); print(end='\\r\\n\\ufeff')", "pass", ""),
+    ],
+)
+def test_a_faulty_program(check, write, fault, verdict, message):
+    write("faulty.py", PROGRAM.format(fault=fault))
+    timeout = 2 if verdict == "timeout" else 60
+    run = check("cases.json", "--backend-cmd", f"'{sys.executable}' faulty.py", "--timeout", timeout)
+    assert_only_the_third_gets(run, verdict, message)
+
+
+def test_results_are_kept_when_a_backend_cannot_be_restarted(opcanon, write):
+    write("faulty.py", MODULE.format(fault="os.remove(__file__); os.abort()"))
+    with pytest.raises(UserError, match="no backend, module or file"):
+        opcanon("check", "cases.json", "--backend", "faulty", "--json", "report.json")
+    report = json.loads(Path("report.json").read_bytes())
+    assert (report["partial"], report["summary"]) == (True, {"pass": 2, "crash": 1})
+
+
+def eventually(condition):
+    deadline = time.monotonic() + 120
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+
+
+def is_running(pid):
+    try:
+        os.kill(pid, 0)
+        status = Path(f"/proc/{pid}/status")
+        return not (status.exists() and "zombie" in status.read_text())
+    except OSError:
+        return False
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+def test_an_interrupted_run_leaves_a_partial_report_and_no_process(write, number, folder):
+    write("faulty.py", MODULE.format(fault=HANG_WITH_CHILD))
+    arguments = ["check", "cases.json", "--backend", "faulty", "--json", "report.json"]
+    environment = os.environ | {"TMPDIR": str(folder)}
+    with subprocess.Popen([sys.executable, "-m", "opcanon_conformance", *arguments], env=environment) as run:
+        try:
+            eventually(Path("pids").exists)
+        finally:
+            run.send_signal(number)
+    eventually(lambda: not any(is_running(int(pid)) for pid in Path("pids").read_text().split()))
+    if number != signal.SIGKILL:
+        report = json.loads(Path("report.json").read_bytes())
+        assert (run.returncode, report["partial"], report["summary"]) == (130, True, {"pass": 2})
