@@ -3,7 +3,15 @@
 from opcanon.spec.declaration import Op
 from opcanon_conformance.cases import Earlier, Stacked
 from opcanon_conformance.samples.draw import Draw
-from opcanon_conformance.samples.generators import BROADCASTS, Data, binary_samples, broadcast_pairs, data_tensors
+from opcanon_conformance.samples.generators import (
+    BROADCASTS,
+    Data,
+    binary_samples,
+    broadcast_pairs,
+    data_tensors,
+    full_range,
+    nan_apart,
+)
 from opcanon_conformance.samples.sample import Call, Sample, Samples, call, edge, invalid, samples_of, valid
 from opcanon_conformance.samples.values import (
     EMPTY_SHAPES,
@@ -37,7 +45,9 @@ __all__ = [
     "data_tensors",
     "edge",
     "filled",
+    "full_range",
     "invalid",
+    "nan_apart",
     "planted",
     "samples_of",
     "special_values",

@@ -51,7 +51,7 @@ def _tensor(array: Array, is_data: bool, draw: Draw) -> tuple[str, Array]:
         position = draw.integer(0, array.size - 1)
         if array.dtype in dtypes.INTEGERS and not (is_data and draw.integer(0, 1)):
             limits = np.iinfo(array.dtype)
-            number = min(max(_nearby(int(array.flat[position]), draw), limits.min), limits.max)
+            number = min(max(_nearby(int(array.reshape(-1)[position]), draw), limits.min), limits.max)
             return "nearby", planted(array, position, number)
         return "special", planted(array, position, draw.choice(list(special_values(array.dtype))))
     if not array.ndim or draw.integer(0, 4) == 0:

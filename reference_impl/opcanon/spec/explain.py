@@ -29,7 +29,7 @@ def explain(name: str, condition: Any, frame: FrameType) -> str:
 def describe(value: Any) -> str:
     """A short description of an argument: dtype, shape and, for a small tensor, values."""
     if isinstance(value, np.ndarray):
-        items = ", ".join(map(str, value.flat[:_SHOWN_ELEMENTS]))
+        items = ", ".join(map(str, value.reshape(-1)[:_SHOWN_ELEMENTS]))
         more = ", ..." if value.size > _SHOWN_ELEMENTS else ""
         return f"{dtype_name(value.dtype)}{list(value.shape)} {{{items}{more}}}"
     if isinstance(value, list | tuple):
