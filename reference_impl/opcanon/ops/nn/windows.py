@@ -1,0 +1,222 @@
+"""The window arithmetic that convolutions, pools and patches share. Tensors here have their channels last."""
+
+import itertools
+import math
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from opcanon.errors import OpError
+from opcanon.spec import (
+    Array,
+    DTypes,
+    NumpyDType,
+    allocatable,
+    bfloat16,
+    float16,
+    float32,
+    needs_onednn,
+    require,
+    unspecified,
+)
+
+# The dtypes that TensorFlow hands to oneDNN: float32 on every CPU, the others on some.
+ONEDNN_DTYPES = DTypes(float16, bfloat16, float32)
+CHANNELS_FIRST = ("NCHW", "NCDHW", "CHANNELS_FIRST")
+# Work goes in pieces of about this many elements, which bounds memory and stays in the cache.
+CHUNK_ELEMENTS = 2**18
+
+SHARED_TEXT = {
+    "strides": "The step from one window to the next, for each axis. It is 1 for the batch and the channels.",
+    "padding": "`VALID` adds no padding. `SAME` pads each spatial axis just enough for `ceil(size / stride)` windows, "
+    "half at each end. An odd element of padding goes last.",
+    "explicit_paddings": "With `EXPLICIT` padding, two numbers for each axis: the padding before it and after it. "
+    "They are 0 for the batch and the channels.",
+    "data_format": "The order of the axes, in images and in the lists that have an entry for each axis. "
+    "`N` is the batch and `C` the channels; `D`, `H` and `W` are the spatial axes.",
+    "window-fits": "An axis has `(padded - extent) // stride + 1` windows, where `extent` is "
+    "`(window - 1) * dilation + 1`. A window that is slightly too long gives an empty result.",
+    "channels-first": "TensorFlow's CPU kernel refuses to have the channels first. The reference allows it.",
+    "onednn-only": "On the CPU, TensorFlow needs oneDNN to have the channels first, and in some ops for dilations, "
+    "groups or unequal strides. It then takes only `float32` reliably, and not always with `EXPLICIT` padding. "
+    "The reference has no such limit.",
+    "unchecked-by-onednn": "For `float32` and narrower floats, oneDNN skips some checks of the sizes and attributes, "
+    "and may crash. The reference always refuses such calls.",
+    "empty-gradient": "When the gradient that comes in is empty, TensorFlow may leave its result uninitialised. "
+    "The reference gives zeros.",
+    "gaps-between-windows": "With three spatial axes and `SAME` padding, if the windows leave two or more elements "
+    "over at the end of an axis, TensorFlow shifts them when oneDNN is off. The reference does not shift them.",
+}
+
+Slices = tuple[slice, ...]
+
+
+class Windows(NamedTuple):
+    """Where windows lie. Each member has an entry for each spatial axis.
+
+    Along an axis, offset `k` of window `i` reads the input at `i * stride + k * dilation - before`.
+    """
+
+    sizes: tuple[int, ...]
+    shape: tuple[int, ...]
+    strides: tuple[int, ...]
+    dilations: tuple[int, ...]
+    before: tuple[int, ...]
+    counts: tuple[int, ...]
+
+
+def sliding_windows(
+    sizes: Sequence[int],
+    shape: Sequence[int],
+    strides: Sequence[int],
+    padding: str,
+    dilations: Sequence[int] = (),
+    pads: Sequence[tuple[int, int]] = (),
+) -> Windows:
+    """Windows of `shape` over spatial axes of `sizes`. `pads` counts only with `EXPLICIT` padding."""
+    dilations = dilations or [1] * len(sizes)
+    require("strides-positive", min(strides) >= 1)
+    before, counts = [], []
+    for axis, (size, stride) in enumerate(zip(sizes, strides, strict=True)):
+        extent = (shape[axis] - 1) * dilations[axis] + 1
+        if padding == "SAME":
+            counts.append(-(-size // stride))
+            before.append(max((counts[-1] - 1) * stride + extent - size, 0) // 2)
+        else:
+            first, last = pads[axis] if padding == "EXPLICIT" else (0, 0)
+            padded = first + size + last
+            require("window-fits", extent < padded + 2 * stride)
+            counts.append(max((padded - extent) // stride + 1, 0))
+            before.append(first)
+    return Windows(tuple(sizes), tuple(shape), tuple(strides), tuple(dilations), tuple(before), allocatable(counts))
+
+
+def spatial_pads(explicit_paddings: Sequence[int], rank: int, data_format: str) -> list[tuple[int, int]]:
+    """The padding before and after each spatial axis."""
+    require("two-pads-per-axis", len(explicit_paddings) == 2 * rank)
+    require("pads-not-negative", min(explicit_paddings) >= 0)
+    pairs = list(zip(explicit_paddings[::2], explicit_paddings[1::2], strict=True))
+    batch_pads, *pads, channel_pads = reordered(pairs, data_format)
+    require("only-spatial-pads", batch_pads == channel_pads == (0, 0))
+    return pads
+
+
+def reordered(per_axis: Sequence[Any], data_format: str) -> tuple[Any, ...]:
+    """A list that has an entry for each axis, with that of the channels last."""
+    return (per_axis[0], *per_axis[2:], per_axis[1]) if data_format in CHANNELS_FIRST else tuple(per_axis)
+
+
+def channels_last(images: Array, data_format: str) -> Array:
+    return np.moveaxis(images, 1, -1) if data_format in CHANNELS_FIRST else images
+
+
+def in_format(images: Array, data_format: str) -> Array:
+    """The inverse of `channels_last`."""
+    return np.ascontiguousarray(np.moveaxis(images, -1, 1)) if data_format in CHANNELS_FIRST else images
+
+
+def output_shape(windows: Windows, batch: int, channels: int) -> tuple[int, ...]:
+    return allocatable((batch, *windows.counts, channels))
+
+
+def reach(windows: Windows) -> list[int]:
+    """For each axis, the length from the start of the first window to the end of the last."""
+    axes = zip(windows.counts, windows.strides, windows.shape, windows.dilations, strict=True)
+    return [(count - 1) * stride + (size - 1) * dilation + 1 for count, stride, size, dilation in axes]
+
+
+def left_over(windows: Windows) -> list[int]:
+    """For each axis, how many elements follow the last window. It is negative where that window ends in padding."""
+    axes = zip(windows.sizes, windows.before, reach(windows), strict=True)
+    return [size + before - length for size, before, length in axes]
+
+
+def reads_padding(windows: Windows) -> bool:
+    return max(windows.before) > 0 or min(left_over(windows)) < 0
+
+
+def axis_taps(windows: Windows, axis: int) -> Iterator[tuple[int, slice, slice]]:
+    """For each offset along one axis: the windows in which it is not padding, and the elements that it reads."""
+    size, length, stride, dilation, before, count = (member[axis] for member in windows)
+    least = max(-(((count - 1) * stride - before) // dilation), 0)
+    for offset in range(least, min(length, (size - 1 + before) // dilation + 1)):
+        origin = offset * dilation - before
+        first, last = max(-(origin // stride), 0), min((size - 1 - origin) // stride, count - 1)
+        if first <= last:
+            yield offset, slice(first, last + 1), slice(origin + first * stride, origin + last * stride + 1, stride)
+
+
+def taps(windows: Windows) -> Iterator[tuple[tuple[int, ...], Slices, Slices]]:
+    """Like `axis_taps`, for each offset in the whole window, in row-major order. The slices index whole tensors."""
+    for tap in itertools.product(*(axis_taps(windows, axis) for axis in range(len(windows.sizes)))):
+        offset, outputs, inputs = zip(*tap, strict=True)
+        yield offset, (slice(None), *outputs), (slice(None), *inputs)
+
+
+def window_view(images: Array, windows: Windows) -> Array:
+    """Every window, with zeros as padding: a view of shape `[batch, *counts, *shape, channels]`."""
+    shape = allocatable((len(images), *windows.counts)) + windows.shape + images.shape[-1:]
+    if 0 in shape:
+        return np.zeros(shape, images.dtype)
+    images = images[:, *(slice(max(-before, 0), None) for before in windows.before)]
+    if reads_padding(windows):
+        ends = [
+            (max(before, 0), max(-over, 0)) for before, over in zip(windows.before, left_over(windows), strict=True)
+        ]
+        inside = [slice(first, first + size) for (first, _), size in zip(ends, images.shape[1:-1], strict=True)]
+        sizes = [part.stop + last for part, (_, last) in zip(inside, ends, strict=True)]
+        padded = np.zeros(allocatable((len(images), *sizes, images.shape[-1])), images.dtype)
+        padded[:, *inside] = images
+        images = padded
+    extents = [(size - 1) * dilation + 1 for size, dilation in zip(windows.shape, windows.dilations, strict=True)]
+    view = np.lib.stride_tricks.sliding_window_view(images, extents, tuple(range(1, images.ndim - 1)))
+    starts = [slice(0, count * stride, stride) for count, stride in zip(windows.counts, windows.strides, strict=True)]
+    offsets = [slice(None, None, dilation) for dilation in windows.dilations]
+    return np.moveaxis(view[:, *starts, :, *offsets], images.ndim - 1, -1)
+
+
+def chunks(shape: Sequence[int], weight: int, least: int = 1) -> Iterator[Slices]:
+    """Blocks that cover `shape`, whose positions stand for `weight` elements each. A block aims at `least` or more."""
+    positions = max(CHUNK_ELEMENTS // max(weight, 1), least)
+    axis = next(axis for axis in range(len(shape)) if math.prod(shape[axis + 1 :]) <= positions)
+    step = positions // max(math.prod(shape[axis + 1 :]), 1)
+    for outer in np.ndindex(*shape[:axis]):
+        for start in range(0, shape[axis], step):
+            yield (*(slice(index, index + 1) for index in outer), slice(start, start + step))
+
+
+def batches(*tensors: Array) -> Iterator[Slices]:
+    """Runs of whole images, to work on a few at a time."""
+    return chunks(tensors[0].shape[:1], max(math.prod(tensor.shape[1:]) for tensor in tensors))
+
+
+@contextmanager
+def onednn_may_skip(dtype: NumpyDType, constraints: str) -> Iterator[None]:
+    """Around checks of which oneDNN lacks those that are named."""
+    try:
+        yield
+    except OpError as error:
+        skipped = error.constraint in constraints.split()
+        unspecified("unchecked-by-onednn", lambda: skipped and dtype in ONEDNN_DTYPES)
+        raise
+
+
+def only_with_onednn(dtype: NumpyDType, holds: bool, *, declined: bool = False) -> None:
+    """Where `holds`, the call is valid, but only oneDNN has a kernel for it, unless it has `declined` the call."""
+    needs_onednn(lambda: holds)
+    unspecified("onednn-only", lambda: holds and (dtype != float32 or declined))
+
+
+def note_channels_first(data_format: str) -> None:
+    """For an op whose CPU kernels all need the channels last."""
+    unspecified("channels-first", lambda: data_format in CHANNELS_FIRST)
+
+
+def note_empty_gradient(gradient: Array, result_shape: Sequence[int]) -> None:
+    unspecified("empty-gradient", lambda: gradient.size == 0 and 0 not in result_shape)
+
+
+def note_gaps(windows: Windows, padding: str) -> None:
+    unspecified("gaps-between-windows", lambda: padding == "SAME" and max(left_over(windows)) >= 2)
