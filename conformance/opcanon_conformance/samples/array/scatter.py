@@ -108,6 +108,7 @@ def by_tuples(op: Op, draw: Draw) -> Samples:
     yield invalid("update-of-empty-slice", **scatter([[0]], (1, 0), (2, 0)))
     if op.name == "ScatterNdNonAliasingAdd":
         yield valid("vector-of-indices", **scatter([1, 0, 7], (3, 2), (3, 2)))
+        yield valid("empty-vector-of-indices", **scatter([], (0, 2), (3, 2)))
         yield valid("vector-of-one-index", **scatter([1], (1,), (3,)))
         yield invalid("vector-longer-than-updates", **scatter([1, 0], (1,), (3,)))
     else:

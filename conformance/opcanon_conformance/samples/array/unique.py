@@ -21,7 +21,7 @@ from opcanon_conformance.samples import (
 
 
 def comparable_values(dtype: NumpyDType) -> Array:
-    """The special values, without the negative zero of the dtypes in which its equality is unspecified."""
+    """The special values, without the negative zero of the dtypes that tell it from zero."""
     values = special_values(dtype)
     return np.delete(values, 1) if dtype in (dtypes.float16, dtypes.bfloat16) else values
 
@@ -31,7 +31,7 @@ def with_repeats(op: Op, draw: Draw, length: int, usual: NumpyDType = dtypes.flo
     return pool[draw.tensor(dtypes.int32, length, 0, len(pool) - 1)]
 
 
-NEIGHBOURS = {
+NEIGHBOURS: dict[NumpyDType, list[Any]] = {
     dtypes.int32: [2**24, 2**24 + 1, 2**24 + 2],
     dtypes.int64: [2**53, 2**53 + 1, 2**53 + 2**32],
     dtypes.float32: [1, 1 + 2**-23, 1 - 2**-24],
@@ -58,6 +58,8 @@ def unique_elements(op: Op, draw: Draw) -> Samples:
     yield edge("descending", x=[5, 4, 3, -1, -2], **axis)
     yield edge("negative-zero-first", x=[-0.0, 1.0, 0.0], **axis)
     yield edge("positive-zero-first", x=[0.0, 1.0, -0.0], **axis)
+    for dtype in (dtypes.float16, dtypes.bfloat16):
+        yield valid("both-zeros", x=tensor([0.0, -0.0, 0.0], dtype), **axis)
     yield edge("nans-stay-apart", x=[math.nan, 1.0, math.nan, 1.0], **axis)
     yield invalid("scalar", x=1.0, **axis)
     if not axis:
@@ -78,7 +80,9 @@ def unique_slices(op: Op, draw: Draw) -> Samples:
         yield edge(name, **repeated(draw.tensor(draw.dtype(op.dtypes, dtypes.int32), (2, 3, 2)), axis))
     yield edge("rows-partly-equal", x=[[1, 2], [2, 1], [1, 3], [0, 2], [1, 2]], axis=[0])
     yield edge("rows-with-nan", x=[[1, math.nan], [1.0, 2.0], [1, math.nan], [1.0, 2.0]], axis=[0])
-    yield edge("rows-with-zeros", x=[[-0.0, 1.0], [0.0, 1.0]], axis=[0])
+    for dtype in dtypes.FLOATS:
+        yield edge("rows-with-zeros", x=tensor([[-0.0, 1.0], [0.0, 1.0]], dtype), axis=[0])
+    yield valid("zeros-in-rows-of-one", x=tensor([[-0.0], [0.0]], dtypes.float16), axis=[0])
     yield valid("rows-that-join-alike", x=[[b"a", b"bc"], [b"ab", b"c"]], axis=[0])
     yield edge("empty-slices", x=np.zeros((3, 0), np.float32), axis=[0])
     yield valid("no-slices", x=np.zeros((3, 0), np.float32), axis=[1])
@@ -107,7 +111,8 @@ def list_diff(op: Op, draw: Draw) -> Samples:
     yield valid("all-removed", x=values, y=values[::-1])
     yield valid("wide-indices", x=values, y=values[:1], out_idx=dtypes.int64)
     yield edge("nan-is-kept", x=[1.0, math.nan], y=[math.nan, 1.0])
-    yield edge("zeros-match", x=[0.0, -0.0, 1.0], y=[-0.0])
+    for dtype in dtypes.FLOATS:
+        yield edge("both-zeros", x=tensor([0.0, -0.0, 1.0], dtype), y=tensor([-0.0], dtype))
     yield invalid("scalar-x", x=1, y=[1])
     yield invalid("scalar-y", x=[1], y=1)
     yield invalid("matrix-x", x=[[1]], y=[1])

@@ -27,7 +27,6 @@ from opcanon.spec import (
     quirk,
     require,
     string,
-    unspecified,
     wide,
     zeros,
 )
@@ -87,16 +86,11 @@ def ScatterNdNonAliasingAdd(
 
     Quirks:
         vector-indices: A vector of indices into the first axis is accepted, but only its first update is applied.
-
-    Unspecified:
-        empty-index-vector: Given an empty vector of indices, TensorFlow looks for a first index that is not there.
-            The reference changes nothing.
     """
     assume("no-scalars", min(input.ndim, indices.ndim, updates.ndim) >= 1)
     if indices.ndim == 1:
         require("one-update-per-index", len(updates) == len(indices))
         quirk("vector-indices", lambda: len(indices) > 0)
-        unspecified("empty-index-vector", lambda: len(indices) == 0)
         indices, updates = indices[:1, None], updates[:1]
     return combined(np.add, input, *checked_updates(input.shape, indices, updates, bad_indices_policy))
 

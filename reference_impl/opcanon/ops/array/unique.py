@@ -14,14 +14,17 @@ from opcanon.spec import (
     Static,
     T,
     Tensor,
+    bfloat16,
     bool_,
+    float16,
     int8,
+    int16,
     int32,
     int64,
     op,
+    quirk,
     require,
     string,
-    unspecified,
     valid_axis,
 )
 
@@ -39,8 +42,8 @@ SHARED_TEXT = {
     "y": "Each distinct element or slice, as it first occurs in `x`.",
     "idx": "For each element or slice of `x`, its index in `y`.",
     "count": "For each element or slice of `y`, how often it occurs in `x`.",
-    "narrow-zeros": "In `float16` and `bfloat16`, TensorFlow hashes `0` and `-0` differently though they compare "
-    "equal, so whether they match depends on its hash table. In the reference they match.",
+    "narrow-zeros": "In `float16` and `bfloat16`, `0` and `-0` count as different, except within slices of several "
+    "elements.",
 }
 
 
@@ -125,7 +128,7 @@ def ListDiff(*, x: Tensor[T], y: Tensor[T], out_idx: DType[Out] = int32) -> tupl
         idx: Their indices in `x`.
     """
     require("operands-are-vectors", x.ndim == 1 and y.ndim == 1)
-    keys = equality_keys(np.concatenate([x, y]))
+    keys = equality_keys(np.concatenate([x, y]), one_by_one=True)
     idx = np.flatnonzero(~np.isin(keys[: len(x)], keys[len(x) :]) | (x != x))
     return x[idx], idx.astype(out_idx)
 
@@ -140,7 +143,9 @@ def distinct_slices(x: Array, axis: int) -> tuple[Array, Array]:
     """The distinct slices along `axis`, and each slice's index among them."""
     count = x.shape[axis]
     rows = np.moveaxis(x, axis, 0).reshape(count, x.size // max(count, 1))
-    keys = np.ascontiguousarray(equality_keys(rows)) if rows.size else np.zeros((count, 1), int8)
+    keys = (
+        np.ascontiguousarray(equality_keys(rows, one_by_one=x.size == count)) if x.size else np.zeros((count, 1), int8)
+    )
     if keys.shape[1] > 1:
         keys = keys.view(np.dtype((np.void, keys[0].nbytes)))
     _, first, group = np.unique(keys[:, 0], return_index=True, return_inverse=True)
@@ -151,13 +156,15 @@ def distinct_slices(x: Array, axis: int) -> tuple[Array, Array]:
     return x.compress(is_first, axis), (np.cumsum(is_first) - 1)[first_equal]
 
 
-def equality_keys(x: Array) -> Array:
+def equality_keys(x: Array, *, one_by_one: bool) -> Array:
     """Integers that are equal where the elements of `x` are. Those of NaNs mean nothing."""
     if x.dtype == string:
         texts = x.reshape(-1).tolist()
         last_seen = dict(zip(texts, range(x.size), strict=True))
         return np.fromiter(map(last_seen.__getitem__, texts), int64, x.size).reshape(x.shape)
+    if x.dtype in (float16, bfloat16) and one_by_one:
+        quirk("narrow-zeros", lambda: len(np.unique(np.signbit(x[x == 0]))) == 2)
+        return x.view(int16)
     if x.dtype in FLOATS:
-        unspecified("narrow-zeros", lambda: x.itemsize == 2 and len(np.unique(np.signbit(x[x == 0]))) == 2)
         return np.where(x == 0, np.zeros((), x.dtype), x).view(f"i{x.itemsize}")
     return x

@@ -1,0 +1,156 @@
+"""Finding positions: of true elements, in sorted rows, in permutations, and of flat indices."""
+
+import math
+from typing import Literal
+
+import numpy as np
+
+from opcanon.spec import (
+    ALL,
+    EXACT,
+    INDEX,
+    REALS,
+    Array,
+    DType,
+    Int64,
+    Out,
+    Static,
+    T,
+    Tensor,
+    Tidx,
+    bool_,
+    float16,
+    highest,
+    int32,
+    int64,
+    op,
+    quirk,
+    require,
+    string,
+    unspecified,
+)
+
+SHARED_TEXT = {
+    "sorted_inputs": "A matrix whose rows are sorted in ascending order.",
+    "values": "A matrix with the values to look up in each row.",
+    "out_type": "The data type of the indices.",
+    "output": "One index for each element of `values`.",
+    "unchecked-order": "Order is not checked, and NaN is accepted. The result is then that of a binary search "
+    "that probes the middle element of what remains, or the later of two.",
+}
+
+
+@op(
+    T=ALL - string - float16,
+    narrowed="T",
+    prefer={"T": bool_},
+    renamed={"condition": "input"},
+    outputs="index",
+    accuracy=EXACT,
+)
+def Where(*, condition: Tensor[T]) -> Tensor[Int64]:
+    """List the indices of the elements that are true or not zero.
+
+    Args:
+        condition: The tensor to examine. NaN counts as true, and `-0` as false.
+
+    Returns:
+        index: A matrix with one row for each such element, in lexicographic order.
+
+    Unspecified:
+        rank-limit: TensorFlow's kernel refuses ranks above 8. The reference has no such limit.
+    """
+    require("some-axis", condition.ndim >= 1)
+    unspecified("rank-limit", lambda: condition.ndim > 8)
+    return np.stack(np.nonzero(condition != 0), axis=1, dtype=int64)
+
+
+@op(T=REALS, out_type=INDEX, accuracy=EXACT, related="UpperBound Bucketize")
+def LowerBound(*, sorted_inputs: Tensor[T], values: Tensor[T], out_type: DType[Out] = int32) -> Tensor[Out]:
+    """Find the first place where each value could be inserted into a sorted row.
+
+    `output[b, j] = count(sorted_inputs[b, :] < values[b, j])`
+    """
+    check_rows(sorted_inputs, values)
+    return insertion_points(sorted_inputs, values, "left").astype(out_type)
+
+
+@op(T=REALS, out_type=INDEX, accuracy=EXACT, related="LowerBound Bucketize")
+def UpperBound(*, sorted_inputs: Tensor[T], values: Tensor[T], out_type: DType[Out] = int32) -> Tensor[Out]:
+    """Find the last place where each value could be inserted into a sorted row.
+
+    `output[b, j] = count(sorted_inputs[b, :] <= values[b, j])`
+    """
+    check_rows(sorted_inputs, values)
+    return insertion_points(sorted_inputs, values, "right").astype(out_type)
+
+
+def check_rows(sorted_inputs: Array, values: Array) -> None:
+    require("operands-are-matrices", sorted_inputs.ndim == 2 and values.ndim == 2)
+    require("same-number-of-rows", len(sorted_inputs) == len(values))
+    quirk("unchecked-order", lambda: not is_ordered(sorted_inputs, values))
+
+
+def is_ordered(rows: Array, values: Array) -> bool:
+    """Whether the rows ascend and nothing is NaN."""
+    return bool((rows[:, :-1] <= rows[:, 1:]).all() and (rows == rows).all() and (values == values).all())
+
+
+def insertion_points(rows: Array, values: Array, side: Literal["left", "right"]) -> Array:
+    """A binary search of each row for the same row of `values`."""
+    if len(rows) == 1 and is_ordered(rows, values):
+        return np.searchsorted(rows[0], values, side)
+    length = rows.shape[1]
+    starts = length * np.arange(len(rows))[:, None]
+    low, high = np.zeros(values.shape, int64), np.full(values.shape, length)
+    for _ in range(length.bit_length()):
+        middle = (low + high) >> 1
+        probed = rows.take(starts + middle, mode="clip")
+        is_later = (probed < values if side == "left" else ~(values < probed)) & (low < high)
+        low, high = np.where(is_later, middle + 1, low), np.where(is_later, high, middle)
+    return low
+
+
+@op(T=INDEX, prefer={"T": int32}, outputs="y", accuracy=EXACT, related="Transpose")
+def InvertPermutation(*, x: Tensor[T]) -> Tensor[T]:
+    """Invert a permutation.
+
+    `y[x[i]] = i`
+
+    Args:
+        x: A vector that holds each number from 0 to `len(x) - 1` once.
+
+    Returns:
+        y: The permutation that undoes `x`.
+    """
+    require("x-is-vector", x.ndim == 1)
+    require("indices-in-range", (x >= 0) & (x < len(x)))
+    y = np.full_like(x, -1)
+    y[x] = np.arange(len(x))
+    require("every-index-occurs", y >= 0)
+    return y
+
+
+@op(Tidx=INDEX, prefer={"Tidx": int32}, accuracy=EXACT, related="Where")
+def UnravelIndex(*, indices: Tensor[Tidx], dims: Static[Tidx]) -> Tensor[Tidx]:
+    """Turn positions in row-major order into one index for each axis.
+
+    `output[a, j] = indices[j] // prod(dims[a + 1:]) % dims[a]`
+
+    Args:
+        indices: The positions, as a scalar or a vector.
+        dims: The shape that they refer to, as a vector.
+
+    Returns:
+        output: The indices, with shape `dims.shape + indices.shape`.
+    """
+    require("indices-are-scalar-or-vector", indices.ndim <= 1)
+    require("some-index", indices.size > 0)
+    require("dims-are-vector", dims.ndim == 1)
+    require("sizes-positive", dims > 0)
+    elements = math.prod(dims.tolist())
+    require("elements-fit-dtype", elements <= int(highest(dims.dtype)))
+    require("indices-in-range", (indices >= 0) & (indices < elements))
+    sizes = dims.reshape(dims.shape + (1,) * indices.ndim)
+    strides = elements // np.cumprod(sizes, 0, dims.dtype)
+    return np.asarray(indices // strides % sizes)
