@@ -44,23 +44,25 @@ SHARED_TEXT = {
     **dict.fromkeys(("y", "output"), "The reordered tensor."),
     "perm": "A vector that names each axis once. Axis `i` of the result is axis `perm[i]` of `x`.",
     "negative-axis": "A negative axis is accepted, and counts from the last.",
+    "strings-above-rank-8": "TensorFlow may crash on strings of a rank above 8. The reference has no such limit.",
     "rank-above-5": "TensorFlow's kernel refuses most tensors of a rank above 5. The reference has no such limit.",
     "rank-above-8": "TensorFlow's kernel refuses most tensors of a rank above 8. The reference has no such limit.",
 }
 
 
-def permutation(perm: Array, rank: int) -> list[int]:
-    require("one-entry-per-axis", perm.shape == (rank,))
-    axes = [valid_axis(axis, rank) for axis in perm]
+def transposed(x: Array, perm: Array) -> Array:
+    require("one-entry-per-axis", perm.shape == (x.ndim,))
+    axes = [valid_axis(axis, x.ndim) for axis in perm]
     require("axes-distinct", len(set(axes)) == len(axes))
     quirk("negative-axis", lambda: perm < 0)
-    return axes
+    unspecified("strings-above-rank-8", lambda: x.dtype == string and x.ndim > 8)
+    return x.transpose(axes)
 
 
 @op(T=ALL, Tperm=INDEX, prefer={"Tperm": int32}, outputs="y", accuracy=EXACT, related="ConjugateTranspose Reshape")
 def Transpose(*, x: Tensor[T], perm: Static[Tperm]) -> Tensor[T]:
     """Reorder the axes of a tensor."""
-    return x.transpose(permutation(perm, x.ndim))
+    return transposed(x, perm)
 
 
 @op(T=ALL, Tperm=INDEX, prefer={"Tperm": int32}, outputs="y", accuracy=EXACT, related="Transpose Conj")
@@ -73,7 +75,7 @@ def ConjugateTranspose(*, x: Tensor[T], perm: Static[Tperm]) -> Tensor[T]:
         strings-below-rank-2: TensorFlow crashes on a scalar or vector of strings. The reference returns it unchanged.
     """
     unspecified("strings-below-rank-2", lambda: x.dtype == string and x.ndim < 2)
-    y = x.transpose(permutation(perm, x.ndim))
+    y = transposed(x, perm)
     return np.conjugate(y, order="C") if x.dtype in COMPLEX else y
 
 
