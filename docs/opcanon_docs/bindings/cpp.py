@@ -57,7 +57,7 @@ def cpp_class(op: Json) -> CppClass | None:
         if not item["required"]
     ]
     outputs = [tensor("Output", slot) for slot in op["outputs"]]
-    return CppClass(known["header"], known.get("class", op["name"]), parameters, setters, outputs)
+    return CppClass(known["header"], str(known.get("class", op["name"])), parameters, setters, outputs)
 
 
 def signature(op: Json) -> str | None:

@@ -17,6 +17,7 @@ from opcanon_docs.bindings.layout import WIDTH, call
 
 _MOST_ELEMENTS = 200
 _USUAL_DTYPES = {"float32": 0, "int32": 0, "int64": 10, "float64": 15, "bool": 25}
+_EXTREME_NUMBER = re.compile(r"nan|inf|e[-+]|(?<![.\d])\d{6}")
 _NO_CONSTRUCTOR = {"bool": "bool", "string": "object", "bfloat16": '"bfloat16"'}
 _SPECIAL_FLOATS = {"nan": "np.nan", "inf": "np.inf", "-inf": "-np.inf", "-0": "-0.0"}
 
@@ -78,6 +79,7 @@ def _awkwardness(case: Json) -> float:
     tensors = list(_tensors(case, "inputs", "outputs"))
     sizes = [math.prod(tensor["shape"]) for tensor in tensors] or [0]
     written = str([tensor.get("values") for tensor in tensors])
+    inputs = str([tensor.get("values") for tensor in _tensors(case, "inputs")])
     results = {str(value) for tensor in _tensors(case, "outputs") for value in tensor.get("values", ())}
     return (
         _USUAL_DTYPES.get(case["dtype"], 50)
@@ -87,12 +89,7 @@ def _awkwardness(case: Json) -> float:
         + 25 * max(0, 5 - max(sizes))
         + 150 * (0 in sizes)
         + 40 * (len(results) < 2)
-        + 20
-        * bool(
-            re.search(
-                r"nan|inf|e[-+]|\d{6}(?<!\.\d{6})", str([item.get("values") for item in _tensors(case, "inputs")])
-            )
-        )
+        + 20 * bool(_EXTREME_NUMBER.search(inputs))
         + 1000 * any("skip" in tensor.get("tolerance", ()) for tensor in tensors)
     )
 
@@ -128,9 +125,15 @@ def _tensor(tensor: Array, column: int) -> str:
     if not tensor.size:
         return f"np.empty({tensor.shape}, {_NO_CONSTRUCTOR.get(name, f'np.{name}')})"
     head, tail = ("np.array(", f", {_NO_CONSTRUCTOR[name]})") if name in _NO_CONSTRUCTOR else (f"np.{name}(", ")")
-    listed = map(repr, tensor.ravel()) if name == "string" else map(_number, list_values(tensor))
-    elements = np.array(list(listed), object).reshape(tensor.shape)
+    listed = list(map(repr, tensor.ravel()) if name == "string" else map(_number, list_values(tensor)))
+    shape = tensor.shape
+    # Last axes of size 1 would put each element on a line of its own.
+    while shape[-1:] == (1,):
+        listed, shape = [f"[{item}]" for item in listed], shape[:-1]
+    elements = np.array(listed, object).reshape(shape)
     prefix = " " * (column + len(head))
+    if not shape:
+        return head + listed[0] + tail
     text = np.array2string(
         elements, WIDTH, separator=", ", prefix=prefix, formatter={"all": str}, threshold=tensor.size
     )

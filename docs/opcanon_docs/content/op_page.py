@@ -77,7 +77,7 @@ def _tensor(slot: Json) -> Parameter:
 
 def _attribute(item: Json) -> Parameter:
     choices = " | ".join(python.attribute_value("string", choice) for choice in item["choices"])
-    kind = choices or _ATTRIBUTE_TYPES.get(item["kind"], item["kind"])
+    kind = choices or _ATTRIBUTE_TYPES.get(item["kind"]) or item["kind"]
     default = None if item["required"] else python.default_value(item)
     return Parameter(item["name"], kind, item["text"], default, _graph_name(item))
 

@@ -7,8 +7,10 @@ import shutil
 import tempfile
 from collections.abc import Sequence
 from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from pathlib import Path
 
+import click
 from sphinx.application import Sphinx
 from sphinx.util.docutils import docutils_namespace, patch_docutils
 
@@ -33,8 +35,8 @@ def build_site(out: Path, ops: Sequence[Op], languages: Sequence[Language], sett
         site = Site(ops, linked, settings)
         workers = min(len(languages), os.cpu_count() or 1)
         with ProcessPoolExecutor(workers, multiprocessing.get_context("spawn")) as pool:
-            for job in [pool.submit(_build_language, site, language, out) for language in languages]:
-                job.result()
+            # On the first error, `map` cancels the languages that still wait.
+            list(pool.map(partial(_build_language, site, out=out), languages))
         _write_shared_files(site, out)
     except OSError as error:
         raise UserError(f"cannot write the site to {out}: {error.strerror or error}") from None
@@ -61,7 +63,7 @@ def _build_language(site: Site, language: Language, out: Path) -> None:
             extension.connect(app)
             app.build()
         if warnings.getvalue():
-            raise UserError(f"the {language.code} site has warnings:\n{warnings.getvalue().strip()}")
+            raise UserError(f"the {language.code} site has warnings:\n{click.unstyle(warnings.getvalue()).strip()}")
         search.write_names(renderer, extension.guides, html)
         search.write_index(html, language.code)
         if (out / language.code).exists():
