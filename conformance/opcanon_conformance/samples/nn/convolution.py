@@ -130,9 +130,15 @@ def convolution(op: Op, draw: Draw) -> Samples:
     build = builder(op, draw)
     yield from layer_samples(op, draw, build, dilated=True, channels_first=op.name != "Conv")
     yield from product_samples(op, draw, build)
-    yield from empty_samples(op, build, float64, "" if "BackpropFilter" in op.name else EMPTY)
+    if "BackpropFilter" not in op.name:
+        names = "empty-batch empty-image" if op.name == "Conv3DBackpropInputV2" else EMPTY
+        yield from empty_samples(op, build, float64, names)
     yield from refused_samples(op, build, draw.dtype(op.dtypes), in_float64=unchecked_by_onednn(op))
     yield from mismatch_samples(op, draw, build)
+    if op.name == "Conv3D":
+        yield invalid(
+            "two-groups", **build(replace(tiny_layer(3), channels=2, filters=2, groups=2), draw.dtype(op.dtypes))
+        )
     if "Backprop" not in op.name:
         layer = tiny_layer(spatial_rank(op))
         yield invalid("empty-window", **build(replace(layer, window=(0, *layer.window[1:])), float64))
@@ -160,6 +166,7 @@ def convolution_2d(op: Op, draw: Draw) -> Samples:
     if op.name == "Conv2DBackpropFilter":
         yield invalid("no-channels", **{**build(tiny_layer(2), float64), "input": np.zeros((1, 2, 3, 0))})
     if op.name == "Conv2DBackpropInput":
+        yield invalid("no-channels", **{**build(tiny_layer(2), float64), "input_sizes": [1, 2, 3, 0]})
         layer = replace(small_layer(2), batch=2)
         yield edge("only-spatial-sizes", **{**build(layer, draw.dtype(op.dtypes)), "input_sizes": list(layer.sizes)})
 

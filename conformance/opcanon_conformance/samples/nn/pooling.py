@@ -93,6 +93,7 @@ def pool(op: Op, draw: Draw) -> Samples:
         "strides-too-few strides-too-many ksize-too-few ksize-too-many" if op.name in ("AvgPool", "MaxPool") else ""
     )
     yield from refused_samples(op, build, dtype, ACROSS_CHANNELS, unchecked)
+    yield edge("long-window-ends-inside", **build(replace(row_layer(spatial_rank(op), 4, 5, 1), padding="SAME"), dtype))
     if op.name != "MaxPoolWithArgmax":
         yield from empty_samples(op, build, dtype, "empty-batch empty-image")
     if spatial_rank(op) == 2:

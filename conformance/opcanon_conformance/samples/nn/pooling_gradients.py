@@ -83,6 +83,10 @@ def maximum_gradient(op: Op, draw: Draw) -> Samples:
     yield edge("wide-gaps", **build(replace(row_layer(rank, 6, 1, 3), padding="SAME"), dtype))
     for name, layer, images in extreme_images(op, draw):
         yield edge(name, **around(layer, images))
+    long_window = replace(row_layer(rank, 4, 5, 1), padding="SAME")
+    yield edge(
+        "long-window-ends-inside", **around(long_window, tensor([1, 2, 0, 2], float32).reshape(long_window.input_shape))
+    )
     row = row_layer(rank, 4)
     yield from non_finite_gradients(around(row, tensor([1, 2, 4, 3], float32).reshape(row.input_shape)))
     yield edge("nearly-tied", **around(row, tensor([1, 1.000009, 1.000011, 1], float32).reshape(row.input_shape)))

@@ -132,7 +132,7 @@ def row_layer(rank: int, length: int, window: int = 2, stride: int = 2) -> Layer
 
 
 def random_layer(draw: Draw, rank: int, *, explicit: bool, dilated: bool) -> Layer:
-    window = tuple(draw.integer(1, 5 - rank) for _ in range(rank))
+    window = tuple(draw.integer(1, (8 if draw.fresh else 5) - rank) for _ in range(rank))
     dilations = tuple(draw.integer(1, 2) for _ in window) if dilated and draw.integer(0, 2) == 0 else ()
     padding = draw.choice(["SAME", "VALID", "EXPLICIT"][: 2 + explicit])
     extents = [(size - 1) * dilation + 1 for size, dilation in zip(window, dilations or (1,) * rank, strict=True)]

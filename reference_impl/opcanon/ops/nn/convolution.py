@@ -143,6 +143,7 @@ def Conv2DBackpropInput(
         )
     channels = reordered(shape, data_format)[3]
     groups = group_count(channels, filter.shape)
+    require("some-group", groups > 0)
     check_output_groups(filter.shape, groups)
     check_gradient(out_backprop, windows, shape[0], filter.shape[3], data_format)
     only_with_onednn(
@@ -218,7 +219,9 @@ def Conv3D(
     note_empty(input.dtype, windows.counts)
     images = channels_last(input, data_format)
     require("filter-not-empty", filter.size > 0)
-    require("same-channels", images.shape[4] == filter.shape[3])
+    groups = group_count(images.shape[4], filter.shape)
+    if len(images) and 0 not in windows.counts:
+        require("one-group", groups == 1)
     only_with_onednn(input.dtype, data_format == "NCDHW" or max(dilations) > 1)
     note_gaps(windows, padding)
     note_non_finite(filter, reads_padding(windows))
@@ -250,6 +253,9 @@ def Conv3DBackpropInputV2(
 
     Returns:
         output: The gradient, in the shape of the forward op's input.
+
+    Unspecified:
+        empty-filter: Whether TensorFlow refuses an empty filter depends on the other sizes. The reference gives zeros.
     """
     with onednn_may_skip(filter.dtype, UNCHECKED_IN_GRADIENTS):
         shape = given_shape(input_sizes)
@@ -259,6 +265,8 @@ def Conv3DBackpropInputV2(
     require("same-channels", channels == filter.shape[3])
     check_gradient(out_backprop, windows, shape[0], filter.shape[4], data_format)
     only_with_onednn(filter.dtype, data_format == "NCDHW" or max(dilations) > 1)
+    note_empty_gradient(out_backprop, shape)
+    unspecified("empty-filter", lambda: filter.size == 0)
     note_non_finite(filter, padded=True)
     return in_format(input_gradient(channels, filter, channels_last(out_backprop, data_format), windows), data_format)
 

@@ -65,6 +65,8 @@ SHARED_TEXT = {
     "output": "The gradient, in the shape of the forward op's input.",
     "gradient-fits-windows": "TensorFlow does not check this, and may read out of bounds.",
     "leading-nan": "NaN counts as the maximum if it is the first element of its window, and is skipped elsewhere.",
+    "long-window": "When a window is longer than its axis but ends inside it, TensorFlow without oneDNN shares the "
+    "gradient along the whole axis. The reference keeps to the window.",
     "window-sizes-positive": "TensorFlow does not check this, and may read out of bounds.",
 }
 
@@ -83,6 +85,14 @@ def pooled_shape(shape: Sequence[int], windows: Windows, data_format: str) -> tu
     """The shape of the forward op's output, in `data_format`."""
     batch, *counts, channels = output_shape(windows, shape[0], reordered(shape, data_format)[-1])
     return (batch, channels, *counts) if data_format in CHANNELS_FIRST else (batch, *counts, channels)
+
+
+def stretched(windows: Windows) -> Windows:
+    """`windows`, made to reach the end of each axis that is shorter than they are."""
+    axes = zip(windows.shape, windows.sizes, windows.before, strict=True)
+    return windows._replace(
+        shape=tuple(max(length, before + size) if length > size else length for length, size, before in axes)
+    )
 
 
 def summed_at(indices: Array, values: Array, shape: Sequence[int]) -> Array:
@@ -114,6 +124,7 @@ def mean_gradient(
     assume_spatial(ksize, strides, data_format)
     windows = pool_windows(rank, shape, ksize, strides, padding, data_format)
     assume("gradient-fits-windows", grad.shape == pooled_shape(shape, windows, data_format))
+    unspecified("long-window", lambda: stretched(windows) != windows)
     only_with_onednn(grad.dtype, data_format in CHANNELS_FIRST)
     gradient, counts = channels_last(grad, data_format), element_counts(windows)
     output = np.empty(reordered(shape, data_format), grad.dtype)
@@ -207,7 +218,9 @@ def AvgPool3DGrad(
     Each element of `grad` is shared equally among the elements of its window that are not padding. Where windows
     overlap, their shares are added.
     """
-    return mean_gradient(5, orig_input_shape, grad, ksize, strides, padding, data_format)
+    empty = grad.size == 0 or np.any(orig_input_shape == 0)
+    with onednn_may_skip(grad.dtype, "strides-positive window-fits" if empty else ""):
+        return mean_gradient(5, orig_input_shape, grad, ksize, strides, padding, data_format)
 
 
 @op(
@@ -292,6 +305,7 @@ def MaxPool3DGrad(
     Quirks:
         near-maximum: Every element that differs from its window's value in `orig_output` by less than `1e-5` gets the
             whole gradient. So all equal maxima get it, and an infinite maximum gets none.
+        stretched-window: A window that is longer than its axis counts as reaching the end of that axis.
     """
     require("one-dtype", {orig_input.dtype, grad.dtype} != {bfloat16, float32})
     windows = maximum_windows(5, orig_input, orig_output, ksize, strides, padding, data_format)
@@ -299,7 +313,8 @@ def MaxPool3DGrad(
     note_channels_first(data_format)
     images, maxima, gradient = (channels_last(tensor, data_format) for tensor in (orig_input, orig_output, wide(grad)))
     total, matches = np.zeros(images.shape), np.zeros(maxima.shape, int32)
-    for _, outputs, inputs in taps(windows):
+    quirk("stretched-window", lambda: stretched(windows) != windows)
+    for _, outputs, inputs in taps(stretched(windows)):
         near = np.abs(images[inputs] - maxima[outputs]) < images.dtype.type(NEAR)
         total[inputs] += np.where(near, gradient[outputs], 0)
         matches[outputs] += near

@@ -44,8 +44,8 @@ SHARED_TEXT = {
     "The reference has no such limit.",
     "unchecked-by-onednn": "For `float32` and narrower floats, oneDNN skips some checks of the sizes and attributes, "
     "and may crash. The reference always refuses such calls.",
-    "empty-gradient": "When the gradient that comes in is empty, TensorFlow may leave its result uninitialised. "
-    "The reference gives zeros.",
+    "empty-gradient": "When the gradient that comes in is empty, TensorFlow may leave its result uninitialised, "
+    "or crash. The reference gives zeros.",
     "gaps-between-windows": "With three spatial axes and `SAME` padding, if the windows leave two or more elements "
     "over at the end of an axis, TensorFlow shifts them when oneDNN is off. The reference does not shift them.",
 }
