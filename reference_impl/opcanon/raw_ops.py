@@ -1,11 +1,11 @@
 """Every op, with the keywords and defaults of `tf.raw_ops`. Results are NumPy arrays."""
 
-from typing import Any
+import typing as _typing  # `Any` is an op
 
 from opcanon.spec import registry as _registry
 
 
-def __getattr__(name: str) -> Any:
+def __getattr__(name: str) -> _typing.Any:
     if name == "__all__":
         return _registry.op_names()
     if not _registry.has_op(name):

@@ -14,7 +14,8 @@ _HEAD = '''"""Generated from the declarations by `make ops`."""
 
 from collections.abc import Sequence
 from os import PathLike
-from typing import Any, Literal, NamedTuple
+from typing import Any as _Any
+from typing import Literal, NamedTuple
 
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 '''
@@ -54,7 +55,7 @@ def _field(slot: TensorSlot) -> str:
 
 
 def _output(slot: TensorSlot) -> str:
-    return "NDArray[Any]" if slot.form == "tensor" else "list[NDArray[Any]]"
+    return "NDArray[_Any]" if slot.form == "tensor" else "list[NDArray[_Any]]"
 
 
 def _attribute(attribute: Attribute) -> str:

@@ -1,0 +1,1276 @@
+"""Generated from the declarations by `make ops`."""
+
+from collections.abc import Sequence
+from os import PathLike
+from typing import Any as _Any
+from typing import Literal, NamedTuple
+
+from numpy.typing import ArrayLike, DTypeLike, NDArray
+
+def Abs(*, x: ArrayLike, name: str | None = None) -> NDArray[_Any]:
+    """Take the absolute value of each element."""
+
+def Acos(*, x: ArrayLike, name: str | None = None) -> NDArray[_Any]:
+    """Take the inverse cosine of each element."""
+
+def Acosh(*, x: ArrayLike, name: str | None = None) -> NDArray[_Any]:
+    """Take the inverse hyperbolic cosine of each element."""
+
+def Add(*, x: ArrayLike, y: ArrayLike, name: str | None = None) -> NDArray[_Any]:
+    """Add two tensors element by element, or join their strings."""
+
+def AddManySparseToTensorsMap(*, sparse_indices: ArrayLike, sparse_values: ArrayLike, sparse_shape: ArrayLike, container: str = '', shared_name: str = '', name: str | None = None) -> NDArray[_Any]:
+    """Store each row of a sparse batch in a map and give a handle to each."""
+
+def AddN(*, inputs: Sequence[ArrayLike], name: str | None = None) -> NDArray[_Any]:
+    """Add any number of tensors element by element."""
+
+def AddSparseToTensorsMap(*, sparse_indices: ArrayLike, sparse_values: ArrayLike, sparse_shape: ArrayLike, container: str = '', shared_name: str = '', name: str | None = None) -> NDArray[_Any]:
+    """Store a sparse tensor in a map and give a handle to it."""
+
+def AddV2(*, x: ArrayLike, y: ArrayLike, name: str | None = None) -> NDArray[_Any]:
+    """Add two tensors element by element."""
+
+def All(*, input: ArrayLike, axis: ArrayLike, keep_dims: bool = False, name: str | None = None) -> NDArray[_Any]:
+    """Give true where every element along some axes is true."""
+
+def Angle(*, input: ArrayLike, Tout: DTypeLike = 'float32', name: str | None = None) -> NDArray[_Any]:
+    """Give each element's angle from the positive real axis, in radians."""
+
+def Any(*, input: ArrayLike, axis: ArrayLike, keep_dims: bool = False, name: str | None = None) -> NDArray[_Any]:
+    """Give true where at least one element along some axes is true."""
+
+def ApproximateEqual(*, x: ArrayLike, y: ArrayLike, tolerance: float = 1e-05, name: str | None = None) -> NDArray[_Any]:
+    """Give true where `abs(x - y) <= tolerance`."""
+
+def ArgMax(*, input: ArrayLike, dimension: ArrayLike, output_type: DTypeLike = 'int64', name: str | None = None) -> NDArray[_Any]:
+    """Find the index of the greatest element along one axis."""
+
+def ArgMin(*, input: ArrayLike, dimension: ArrayLike, output_type: DTypeLike = 'int64', name: str | None = None) -> NDArray[_Any]:
+    """Find the index of the least element along one axis."""
+
+def Asin(*, x: ArrayLike, name: str | None = None) -> NDArray[_Any]:
+    """Take the inverse sine of each element."""
+
+def Asinh(*, x: ArrayLike, name: str | None = None) -> NDArray[_Any]:
+    """Take the inverse hyperbolic sine of each element."""
+
+def Atan(*, x: ArrayLike, name: str | None = None) -> NDArray[_Any]:
+    """Take the inverse tangent of each element."""
+
+def Atan2(*, y: ArrayLike, x: ArrayLike, name: str | None = None) -> NDArray[_Any]:
+    """Give the angle of each point `(x, y)`, in radians from `-pi` to `pi`."""
+
+def Atanh(*, x: ArrayLike, name: str | None = None) -> NDArray[_Any]:
+    """Take the inverse hyperbolic tangent of each element."""
+
+def AvgPool(*, value: ArrayLike, ksize: Sequence[int], strides: Sequence[int], padding: Literal['SAME', 'VALID'], data_format: Literal['NCHW', 'NHWC'] = 'NHWC', name: str | None = None) -> NDArray[_Any]:
+    """Take the mean of each window over two spatial axes."""
+
+def AvgPool3D(*, input: ArrayLike, ksize: Sequence[int], strides: Sequence[int], padding: Literal['SAME', 'VALID'], data_format: Literal['NCDHW', 'NDHWC'] = 'NDHWC', name: str | None = None) -> NDArray[_Any]:
+    """Take the mean of each window over three spatial axes."""
+
+def AvgPool3DGrad(*, orig_input_shape: ArrayLike, grad: ArrayLike, ksize: Sequence[int], strides: Sequence[int], padding: Literal['SAME', 'VALID'], data_format: Literal['NCDHW', 'NDHWC'] = 'NDHWC', name: str | None = None) -> NDArray[_Any]:
+    """Compute the gradient of `AvgPool3D` with respect to its input."""
+
+def AvgPoolGrad(*, orig_input_shape: ArrayLike, grad: ArrayLike, ksize: Sequence[int], strides: Sequence[int], padding: Literal['SAME', 'VALID'], data_format: Literal['NCHW', 'NHWC'] = 'NHWC', name: str | None = None) -> NDArray[_Any]:
+    """Compute the gradient of `AvgPool` with respect to its input."""
+
+def BatchMatMul(*, x: ArrayLike, y: ArrayLike, adj_x: bool = False, adj_y: bool = False, grad_x: bool = False, grad_y: bool = False, name: str | None = None) -> NDArray[_Any]:
+    """Multiply two batches of matrices, pair by pair, without broadcasting."""
+
+def BatchMatMulV2(*, x: ArrayLike, y: ArrayLike, adj_x: bool = False, adj_y: bool = False, grad_x: bool = False, grad_y: bool = False, name: str | None = None) -> NDArray[_Any]:
+    """Multiply two batches of matrices, pair by pair, broadcasting the batches."""
+
+def BatchMatMulV3(*, x: ArrayLike, y: ArrayLike, Tout: DTypeLike, adj_x: bool = False, adj_y: bool = False, grad_x: bool = False, grad_y: bool = False, name: str | None = None) -> NDArray[_Any]:
+    """Multiply two batches of matrices as `BatchMatMulV2` does, into a chosen data type."""
+
+def BatchToSpace(*, input: ArrayLike, crops: ArrayLike, block_size: int, name: str | None = None) -> NDArray[_Any]:
+    """Apply `BatchToSpaceND` to a batch of images, with square blocks."""
+
+def BatchToSpaceND(*, input: ArrayLike, block_shape: ArrayLike, crops: ArrayLike, name: str | None = None) -> NDArray[_Any]:
+    """Undo `SpaceToBatchND`: spread the batch over blocks on the spatial axes, then crop them."""
+
+def Betainc(*, a: ArrayLike, b: ArrayLike, x: ArrayLike, name: str | None = None) -> NDArray[_Any]:
+    """Compute the regularised incomplete beta function, element by element."""
+
+def BiasAdd(*, value: ArrayLike, bias: ArrayLike, data_format: Literal['NHWC', 'NCHW'] = 'NHWC', name: str | None = None) -> NDArray[_Any]:
+    """Add one number to each channel of a tensor."""
+
+def BiasAddGrad(*, out_backprop: ArrayLike, data_format: Literal['NHWC', 'NCHW'] = 'NHWC', name: str | None = None) -> NDArray[_Any]:
+    """Give the gradient of `BiasAdd` with respect to its bias."""
+
+def BiasAddV1(*, value: ArrayLike, bias: ArrayLike, name: str | None = None) -> NDArray[_Any]:
+    """Add one number to each channel of a tensor."""
+
+def Bincount(*, arr: ArrayLike, size: ArrayLike, weights: ArrayLike, name: str | None = None) -> NDArray[_Any]:
+    """Count how often each integer occurs in a tensor of any shape."""
+
+def Bitcast(*, input: ArrayLike, type: DTypeLike, name: str | None = None) -> NDArray[_Any]:
+    """Read the bytes of a tensor as another data type."""
+
+def BitwiseAnd(*, x: ArrayLike, y: ArrayLike, name: str | None = None) -> NDArray[_Any]:
+    """Set the bits that are set in both operands."""
+
+def BitwiseOr(*, x: ArrayLike, y: ArrayLike, name: str | None = None) -> NDArray[_Any]:
+    """Set the bits that are set in at least one operand."""
+
+def BitwiseXor(*, x: ArrayLike, y: ArrayLike, name: str | None = None) -> NDArray[_Any]:
+    """Set the bits that are set in exactly one operand."""
+
+def BroadcastArgs(*, s0: ArrayLike, s1: ArrayLike, name: str | None = None) -> NDArray[_Any]:
+    """Give the shape that two shapes broadcast to."""
+
+class _BroadcastGradientArgs(NamedTuple):
+    r0: NDArray[_Any]
+    r1: NDArray[_Any]
+
+def BroadcastGradientArgs(*, s0: ArrayLike, s1: ArrayLike, name: str | None = None) -> _BroadcastGradientArgs:
+    """Give the axes over which to sum the gradient of each operand of a broadcast."""
+
+def BroadcastTo(*, input: ArrayLike, shape: ArrayLike, name: str | None = None) -> NDArray[_Any]:
+    """Broadcast a tensor to a given shape."""
+
+def Bucketize(*, input: ArrayLike, boundaries: Sequence[float], name: str | None = None) -> NDArray[_Any]:
+    """Find the bin of each element, given the boundaries between bins."""
+
+def Cast(*, x: ArrayLike, DstT: DTypeLike, Truncate: bool = False, name: str | None = None) -> NDArray[_Any]:
+    """Convert each element to another data type."""
+
+def Ceil(*, x: ArrayLike, name: str | None = None) -> NDArray[_Any]:
+    """Round each element up to a whole number."""
+
+def CheckNumerics(*, tensor: ArrayLike, message: str, name: str | None = None) -> NDArray[_Any]:
+    """Return a tensor unchanged, or refuse it if it holds a NaN or an infinity."""
+
+def CheckNumericsV2(*, tensor: ArrayLike, message: str, name: str | None = None) -> NDArray[_Any]:
+    """Return a tensor unchanged, or refuse it if it holds a NaN or an infinity."""
+
+def ClipByValue(*, t: ArrayLike, clip_value_min: ArrayLike, clip_value_max: ArrayLike, name: str | None = None) -> NDArray[_Any]:
+    """Limit each element to a range."""
+
+def Complex(*, real: ArrayLike, imag: ArrayLike, Tout: DTypeLike = 'complex64', name: str | None = None) -> NDArray[_Any]:
+    """Build complex numbers from their real and imaginary parts."""
+
+def ComplexAbs(*, x: ArrayLike, Tout: DTypeLike = 'float32', name: str | None = None) -> NDArray[_Any]:
+    """Take the absolute value of each complex element."""
+
+def Concat(*, concat_dim: ArrayLike, values: Sequence[ArrayLike], name: str | None = None) -> NDArray[_Any]:
+    """Join tensors as `ConcatV2` does, with the axis as the first argument."""
+
+def ConcatOffset(*, concat_dim: ArrayLike, shape: Sequence[ArrayLike], name: str | None = None) -> list[NDArray[_Any]]:
+    """Find where each tensor starts in the result of `ConcatV2`."""
+
+def ConcatV2(*, values: Sequence[ArrayLike], axis: ArrayLike, name: str | None = None) -> NDArray[_Any]:
+    """Join tensors end to end along an axis that they have."""
+
+def Conj(*, input: ArrayLike, name: str | None = None) -> NDArray[_Any]:
+    """Flip the sign of each element's imaginary part."""
+
+def ConjugateTranspose(*, x: ArrayLike, perm: ArrayLike, name: str | None = None) -> NDArray[_Any]:
+    """Reorder the axes of a tensor, and conjugate its elements."""
+
+def Conv(*, input: ArrayLike, filter: ArrayLike, strides: Sequence[int], padding: Literal['EXPLICIT', 'SAME', 'VALID'], explicit_paddings: Sequence[int] = (), data_format: Literal['CHANNELS_FIRST', 'CHANNELS_LAST'] = 'CHANNELS_LAST', dilations: Sequence[int] = (), batch_dims: int = 1, groups: int = 1, name: str | None = None) -> NDArray[_Any]:
+    """Compute `Conv2D` or `Conv3D`, with any number of batch axes."""
+
+def Conv2D(*, input: ArrayLike, filter: ArrayLike, strides: Sequence[int], padding: Literal['EXPLICIT', 'SAME', 'VALID'], use_cudnn_on_gpu: bool = True, explicit_paddings: Sequence[int] = (), data_format: Literal['NCHW', 'NHWC'] = 'NHWC', dilations: Sequence[int] = (1, 1, 1, 1), name: str | None = None) -> NDArray[_Any]:
+    """Slide a filter over images with two spatial axes, and sum the products in each window."""
+
+def Conv2DBackpropFilter(*, input: ArrayLike, filter_sizes: ArrayLike, out_backprop: ArrayLike, strides: Sequence[int], padding: Literal['EXPLICIT', 'SAME', 'VALID'], use_cudnn_on_gpu: bool = True, explicit_paddings: Sequence[int] = (), data_format: Literal['NCHW', 'NHWC'] = 'NHWC', dilations: Sequence[int] = (1, 1, 1, 1), name: str | None = None) -> NDArray[_Any]:
+    """Compute the gradient of `Conv2D` with respect to its filter."""
+
+def Conv2DBackpropInput(*, input_sizes: ArrayLike, filter: ArrayLike, out_backprop: ArrayLike, strides: Sequence[int], padding: Literal['EXPLICIT', 'SAME', 'VALID'], use_cudnn_on_gpu: bool = True, explicit_paddings: Sequence[int] = (), data_format: Literal['NCHW', 'NHWC'] = 'NHWC', dilations: Sequence[int] = (1, 1, 1, 1), name: str | None = None) -> NDArray[_Any]:
+    """Compute the gradient of `Conv2D` with respect to its input."""
+
+def Conv3D(*, input: ArrayLike, filter: ArrayLike, strides: Sequence[int], padding: Literal['SAME', 'VALID'], data_format: Literal['NCDHW', 'NDHWC'] = 'NDHWC', dilations: Sequence[int] = (1, 1, 1, 1, 1), name: str | None = None) -> NDArray[_Any]:
+    """Slide a filter over images with three spatial axes, and sum the products in each window."""
+
+def Conv3DBackpropFilterV2(*, input: ArrayLike, filter_sizes: ArrayLike, out_backprop: ArrayLike, strides: Sequence[int], padding: Literal['SAME', 'VALID'], data_format: Literal['NCDHW', 'NDHWC'] = 'NDHWC', dilations: Sequence[int] = (1, 1, 1, 1, 1), name: str | None = None) -> NDArray[_Any]:
+    """Compute the gradient of `Conv3D` with respect to its filter."""
+
+def Conv3DBackpropInputV2(*, input_sizes: ArrayLike, filter: ArrayLike, out_backprop: ArrayLike, strides: Sequence[int], padding: Literal['SAME', 'VALID'], data_format: Literal['NCDHW', 'NDHWC'] = 'NDHWC', dilations: Sequence[int] = (1, 1, 1, 1, 1), name: str | None = None) -> NDArray[_Any]:
+    """Compute the gradient of `Conv3D` with respect to its input."""
+
+def Cos(*, x: ArrayLike, name: str | None = None) -> NDArray[_Any]:
+    """Take the cosine of each element, an angle in radians."""
+
+def Cosh(*, x: ArrayLike, name: str | None = None) -> NDArray[_Any]:
+    """Take the hyperbolic cosine of each element."""
+
+def Cross(*, a: ArrayLike, b: ArrayLike, name: str | None = None) -> NDArray[_Any]:
+    """Compute the cross products of pairs of vectors with three elements."""
+
+def Cumprod(*, x: ArrayLike, axis: ArrayLike, exclusive: bool = False, reverse: bool = False, name: str | None = None) -> NDArray[_Any]:
+    """Give the running product along one axis."""
+
+def Cumsum(*, x: ArrayLike, axis: ArrayLike, exclusive: bool = False, reverse: bool = False, name: str | None = None) -> NDArray[_Any]:
+    """Give the running sum along one axis."""
+
+def CumulativeLogsumexp(*, x: ArrayLike, axis: ArrayLike, exclusive: bool = False, reverse: bool = False, name: str | None = None) -> NDArray[_Any]:
+    """Give the logarithm of the running sum of exponentials along one axis."""
+
+def DataFormatDimMap(*, x: ArrayLike, src_format: str = 'NHWC', dst_format: str = 'NCHW', name: str | None = None) -> NDArray[_Any]:
+    """Find where axes of one data format stand in another."""
+
+def DataFormatVecPermute(*, x: ArrayLike, src_format: str = 'NHWC', dst_format: str = 'NCHW', name: str | None = None) -> NDArray[_Any]:
+    """Reorder per-axis values, such as sizes or paddings, from one data format to another."""
+
+def DebugGradientIdentity(*, input: ArrayLike, name: str | None = None) -> NDArray[_Any]:
+    """Return a tensor unchanged."""
+
+def DeepCopy(*, x: ArrayLike, name: str | None = None) -> NDArray[_Any]:
+    """Copy a tensor into new memory."""
+
+def DenseBincount(*, input: ArrayLike, size: ArrayLike, weights: ArrayLike, binary_output: bool = False, name: str | None = None) -> NDArray[_Any]:
+    """Count how often each integer occurs in a vector, or in each row of a matrix."""
+
+def DepthToSpace(*, input: ArrayLike, block_size: int, data_format: Literal['NCHW', 'NCHW_VECT_C', 'NHWC'] = 'NHWC', name: str | None = None) -> NDArray[_Any]:
+    """Undo `SpaceToDepth`: spread the channels of each pixel over a square block of pixels."""
+
+def DepthwiseConv2dNative(*, input: ArrayLike, filter: ArrayLike, strides: Sequence[int], padding: Literal['EXPLICIT', 'SAME', 'VALID'], explicit_paddings: Sequence[int] = (), data_format: Literal['NCHW', 'NHWC'] = 'NHWC', dilations: Sequence[int] = (1, 1, 1, 1), name: str | None = None) -> NDArray[_Any]:
+    """Convolve each channel on its own, with `multiplier` filters for each."""
+
+def DepthwiseConv2dNativeBackpropFilter(*, input: ArrayLike, filter_sizes: ArrayLike, out_backprop: ArrayLike, strides: Sequence[int], padding: Literal['EXPLICIT', 'SAME', 'VALID'], explicit_paddings: Sequence[int] = (), data_format: Literal['NCHW', 'NHWC'] = 'NHWC', dilations: Sequence[int] = (1, 1, 1, 1), name: str | None = None) -> NDArray[_Any]:
+    """Compute the gradient of `DepthwiseConv2dNative` with respect to its filter."""
+
+def DepthwiseConv2dNativeBackpropInput(*, input_sizes: ArrayLike, filter: ArrayLike, out_backprop: ArrayLike, strides: Sequence[int], padding: Literal['EXPLICIT', 'SAME', 'VALID'], explicit_paddings: Sequence[int] = (), data_format: Literal['NCHW', 'NHWC'] = 'NHWC', dilations: Sequence[int] = (1, 1, 1, 1), name: str | None = None) -> NDArray[_Any]:
+    """Compute the gradient of `DepthwiseConv2dNative` with respect to its input."""
+
+class _DeserializeManySparse(NamedTuple):
+    sparse_indices: NDArray[_Any]
+    sparse_values: NDArray[_Any]
+    sparse_shape: NDArray[_Any]
+
+def DeserializeManySparse(*, serialized_sparse: ArrayLike, dtype: DTypeLike, name: str | None = None) -> _DeserializeManySparse:
+    """Read serialized sparse tensors and stack them into one."""
+
+class _DeserializeSparse(NamedTuple):
+    sparse_indices: NDArray[_Any]
+    sparse_values: NDArray[_Any]
+    sparse_shape: NDArray[_Any]
+
+def DeserializeSparse(*, serialized_sparse: ArrayLike, dtype: DTypeLike, name: str | None = None) -> _DeserializeSparse:
+    """Read serialized sparse tensors and stack them into one."""
+
+def Diag(*, diagonal: ArrayLike, name: str | None = None) -> NDArray[_Any]:
+    """Build a tensor of twice the rank that has the input on its diagonal."""
+
+def DiagPart(*, input: ArrayLike, name: str | None = None) -> NDArray[_Any]:
+    """Read the diagonal of a tensor of even rank."""
+
+def Digamma(*, x: ArrayLike, name: str | None = None) -> NDArray[_Any]:
+    """Take the derivative of `Lgamma` at each element."""
+
+def Dilation2D(*, input: ArrayLike, filter: ArrayLike, strides: Sequence[int], rates: Sequence[int], padding: Literal['SAME', 'VALID'], name: str | None = None) -> NDArray[_Any]:
+    """Add a filter to each window and take the greatest sum, which is a greyscale dilation."""
+
+def Dilation2DBackpropFilter(*, input: ArrayLike, filter: ArrayLike, out_backprop: ArrayLike, strides: Sequence[int], rates: Sequence[int], padding: Literal['SAME', 'VALID'], name: str | None = None) -> NDArray[_Any]:
+    """Compute the gradient of `Dilation2D` with respect to its filter."""
+
+def Dilation2DBackpropInput(*, input: ArrayLike, filter: ArrayLike, out_backprop: ArrayLike, strides: Sequence[int], rates: Sequence[int], padding: Literal['SAME', 'VALID'], name: str | None = None) -> NDArray[_Any]:
+    """Compute the gradient of `Dilation2D` with respect to its input."""
+
+def Div(*, x: ArrayLike, y: ArrayLike, name: str | None = None) -> NDArray[_Any]:
+    """Divide `x` by `y` element by element, rounding integer quotients towards zero."""
+
+def DivNoNan(*, x: ArrayLike, y: ArrayLike, name: str | None = None) -> NDArray[_Any]:
+    """Divide `x` by `y` element by element, giving zero where `y` is zero."""
+
+def EditDistance(*, hypothesis_indices: ArrayLike, hypothesis_values: ArrayLike, hypothesis_shape: ArrayLike, truth_indices: ArrayLike, truth_values: ArrayLike, truth_shape: ArrayLike, normalize: bool = True, name: str | None = None) -> NDArray[_Any]:
+    """Count the insertions, deletions and replacements that turn each sequence into its counterpart."""
+
+def Elu(*, features: ArrayLike, name: str | None = None) -> NDArray[_Any]:
+    """Apply the exponential linear unit to each element."""
+
+def EluGrad(*, gradients: ArrayLike, outputs: ArrayLike, name: str | None = None) -> NDArray[_Any]:
+    """Compute the gradient of `Elu` from its result."""
+
+def Empty(*, shape: ArrayLike, dtype: DTypeLike, init: bool = False, name: str | None = None) -> NDArray[_Any]:
+    """Make a tensor of a given shape and data type, with zeros or with any values."""
+
+def EnsureShape(*, input: ArrayLike, shape: Sequence[int | None] | None, name: str | None = None) -> NDArray[_Any]:
+    """Return a tensor unchanged, or refuse it if it does not have the expected shape."""
+
+def Equal(*, x: ArrayLike, y: ArrayLike, incompatible_shape_error: bool = True, name: str | None = None) -> NDArray[_Any]:
+    """Give true where `x == y`."""
+
+def Erf(*, x: ArrayLike, name: str | None = None) -> NDArray[_Any]:
+    """Apply the error function to each element."""
+
+def Erfc(*, x: ArrayLike, name: str | None = None) -> NDArray[_Any]:
+    """Compute `1 - erf(x)` for each element, without losing precision for large ones."""
+
+def Erfinv(*, x: ArrayLike, name: str | None = None) -> NDArray[_Any]:
+    """Apply the inverse of the error function to each element."""
+
+def EuclideanNorm(*, input: ArrayLike, axis: ArrayLike, keep_dims: bool = False, name: str | None = None) -> NDArray[_Any]:
+    """Take the square root of the sum of squared magnitudes along some axes."""
+
+def Exp(*, x: ArrayLike, name: str | None = None) -> NDArray[_Any]:
+    """Raise `e` to the power of each element."""
+
+def ExpandDims(*, input: ArrayLike, axis: ArrayLike, name: str | None = None) -> NDArray[_Any]:
+    """Add an axis of size 1 to a tensor."""
+
+def Expm1(*, x: ArrayLike, name: str | None = None) -> NDArray[_Any]:
+    """Compute `exp(x) - 1` for each element, without losing precision near zero."""
+
+def ExtractImagePatches(*, images: ArrayLike, ksizes: Sequence[int], strides: Sequence[int], rates: Sequence[int], padding: Literal['SAME', 'VALID'], name: str | None = None) -> NDArray[_Any]:
+    """Copy each window over two spatial axes into the last axis."""
+
+def ExtractVolumePatches(*, input: ArrayLike, ksizes: Sequence[int], strides: Sequence[int], padding: Literal['SAME', 'VALID'], name: str | None = None) -> NDArray[_Any]:
+    """Copy each window over three spatial axes into the last axis."""
+
+def FakeQuantWithMinMaxArgs(*, inputs: ArrayLike, min: float = -6.0, max: float = 6.0, num_bits: int = 8, narrow_range: bool = False, name: str | None = None) -> NDArray[_Any]:
+    """Round each element to one of the evenly spaced levels in a fixed range."""
+
+def FakeQuantWithMinMaxArgsGradient(*, gradients: ArrayLike, inputs: ArrayLike, min: float = -6.0, max: float = 6.0, num_bits: int = 8, narrow_range: bool = False, name: str | None = None) -> NDArray[_Any]:
+    """Compute the gradient of `FakeQuantWithMinMaxArgs`."""
+
+def FakeQuantWithMinMaxVars(*, inputs: ArrayLike, min: ArrayLike, max: ArrayLike, num_bits: int = 8, narrow_range: bool = False, name: str | None = None) -> NDArray[_Any]:
+    """Round each element to one of the evenly spaced levels in a range given by two scalars."""
+
+class _FakeQuantWithMinMaxVarsGradient(NamedTuple):
+    backprops_wrt_input: NDArray[_Any]
+    backprop_wrt_min: NDArray[_Any]
+    backprop_wrt_max: NDArray[_Any]
+
+def FakeQuantWithMinMaxVarsGradient(*, gradients: ArrayLike, inputs: ArrayLike, min: ArrayLike, max: ArrayLike, num_bits: int = 8, narrow_range: bool = False, name: str | None = None) -> _FakeQuantWithMinMaxVarsGradient:
+    """Compute the gradients of `FakeQuantWithMinMaxVars`."""
+
+def FakeQuantWithMinMaxVarsPerChannel(*, inputs: ArrayLike, min: ArrayLike, max: ArrayLike, num_bits: int = 8, narrow_range: bool = False, name: str | None = None) -> NDArray[_Any]:
+    """Round each element to one of the evenly spaced levels in the range of its channel."""
+
+class _FakeQuantWithMinMaxVarsPerChannelGradient(NamedTuple):
+    backprops_wrt_input: NDArray[_Any]
+    backprop_wrt_min: NDArray[_Any]
+    backprop_wrt_max: NDArray[_Any]
+
+def FakeQuantWithMinMaxVarsPerChannelGradient(*, gradients: ArrayLike, inputs: ArrayLike, min: ArrayLike, max: ArrayLike, num_bits: int = 8, narrow_range: bool = False, name: str | None = None) -> _FakeQuantWithMinMaxVarsPerChannelGradient:
+    """Compute the gradients of `FakeQuantWithMinMaxVarsPerChannel`."""
+
+def Fill(*, dims: ArrayLike, value: ArrayLike, name: str | None = None) -> NDArray[_Any]:
+    """Make a tensor of a given shape with one value in every element."""
+
+def Fingerprint(*, data: ArrayLike, method: ArrayLike, name: str | None = None) -> NDArray[_Any]:
+    """Hash each row of a tensor to 8 bytes."""
+
+def Floor(*, x: ArrayLike, name: str | None = None) -> NDArray[_Any]:
+    """Round each element down to a whole number."""
+
+def FloorDiv(*, x: ArrayLike, y: ArrayLike, name: str | None = None) -> NDArray[_Any]:
+    """Divide `x` by `y` element by element, rounding down to a whole number."""
+
+def FloorMod(*, x: ArrayLike, y: ArrayLike, name: str | None = None) -> NDArray[_Any]:
+    """Give the remainder of dividing `x` by `y`, with the sign of `y`."""
+
+class _FusedBatchNorm(NamedTuple):
+    y: NDArray[_Any]
+    batch_mean: NDArray[_Any]
+    batch_variance: NDArray[_Any]
+    reserve_space_1: NDArray[_Any]
+    reserve_space_2: NDArray[_Any]
+
+def FusedBatchNorm(*, x: ArrayLike, scale: ArrayLike, offset: ArrayLike, mean: ArrayLike, variance: ArrayLike, epsilon: float = 0.0001, exponential_avg_factor: float = 1.0, data_format: Literal['NHWC', 'NCHW'] = 'NHWC', is_training: bool = True, name: str | None = None) -> _FusedBatchNorm:
+    """Normalise each channel to mean 0 and variance 1, then scale and shift it."""
+
+class _FusedBatchNormGrad(NamedTuple):
+    x_backprop: NDArray[_Any]
+    scale_backprop: NDArray[_Any]
+    offset_backprop: NDArray[_Any]
+    reserve_space_3: NDArray[_Any]
+    reserve_space_4: NDArray[_Any]
+
+def FusedBatchNormGrad(*, y_backprop: ArrayLike, x: ArrayLike, scale: ArrayLike, reserve_space_1: ArrayLike, reserve_space_2: ArrayLike, epsilon: float = 0.0001, data_format: Literal['NHWC', 'NCHW'] = 'NHWC', is_training: bool = True, name: str | None = None) -> _FusedBatchNormGrad:
+    """Give the gradients of batch normalisation."""
+
+class _FusedBatchNormGradV2(NamedTuple):
+    x_backprop: NDArray[_Any]
+    scale_backprop: NDArray[_Any]
+    offset_backprop: NDArray[_Any]
+    reserve_space_3: NDArray[_Any]
+    reserve_space_4: NDArray[_Any]
+
+def FusedBatchNormGradV2(*, y_backprop: ArrayLike, x: ArrayLike, scale: ArrayLike, reserve_space_1: ArrayLike, reserve_space_2: ArrayLike, epsilon: float = 0.0001, data_format: Literal['NHWC', 'NCHW'] = 'NHWC', is_training: bool = True, name: str | None = None) -> _FusedBatchNormGradV2:
+    """Give the gradients of batch normalisation."""
+
+class _FusedBatchNormGradV3(NamedTuple):
+    x_backprop: NDArray[_Any]
+    scale_backprop: NDArray[_Any]
+    offset_backprop: NDArray[_Any]
+    reserve_space_4: NDArray[_Any]
+    reserve_space_5: NDArray[_Any]
+
+def FusedBatchNormGradV3(*, y_backprop: ArrayLike, x: ArrayLike, scale: ArrayLike, reserve_space_1: ArrayLike, reserve_space_2: ArrayLike, reserve_space_3: ArrayLike, epsilon: float = 0.0001, data_format: Literal['NHWC', 'NCHW', 'NDHWC', 'NCDHW'] = 'NHWC', is_training: bool = True, name: str | None = None) -> _FusedBatchNormGradV3:
+    """Give the gradients of batch normalisation."""
+
+class _FusedBatchNormV2(NamedTuple):
+    y: NDArray[_Any]
+    batch_mean: NDArray[_Any]
+    batch_variance: NDArray[_Any]
+    reserve_space_1: NDArray[_Any]
+    reserve_space_2: NDArray[_Any]
+
+def FusedBatchNormV2(*, x: ArrayLike, scale: ArrayLike, offset: ArrayLike, mean: ArrayLike, variance: ArrayLike, epsilon: float = 0.0001, exponential_avg_factor: float = 1.0, data_format: Literal['NHWC', 'NCHW'] = 'NHWC', is_training: bool = True, name: str | None = None) -> _FusedBatchNormV2:
+    """Normalise each channel to mean 0 and variance 1, then scale and shift it."""
+
+class _FusedBatchNormV3(NamedTuple):
+    y: NDArray[_Any]
+    batch_mean: NDArray[_Any]
+    batch_variance: NDArray[_Any]
+    reserve_space_1: NDArray[_Any]
+    reserve_space_2: NDArray[_Any]
+    reserve_space_3: NDArray[_Any]
+
+def FusedBatchNormV3(*, x: ArrayLike, scale: ArrayLike, offset: ArrayLike, mean: ArrayLike, variance: ArrayLike, epsilon: float = 0.0001, exponential_avg_factor: float = 1.0, data_format: Literal['NHWC', 'NCHW', 'NDHWC', 'NCDHW'] = 'NHWC', is_training: bool = True, name: str | None = None) -> _FusedBatchNormV3:
+    """Normalise each channel to mean 0 and variance 1, then scale and shift it."""
+
+def FusedPadConv2D(*, input: ArrayLike, paddings: ArrayLike, filter: ArrayLike, mode: Literal['REFLECT', 'SYMMETRIC'], strides: Sequence[int], padding: Literal['SAME', 'VALID'], name: str | None = None) -> NDArray[_Any]:
+    """Compute `MirrorPad` and then `Conv2D`."""
+
+def FusedResizeAndPadConv2D(*, input: ArrayLike, size: ArrayLike, paddings: ArrayLike, filter: ArrayLike, mode: Literal['REFLECT', 'SYMMETRIC'], strides: Sequence[int], padding: Literal['SAME', 'VALID'], resize_align_corners: bool = False, name: str | None = None) -> NDArray[_Any]:
+    """Resize images by bilinear interpolation, and then compute `FusedPadConv2D`."""
+
+def Gather(*, params: ArrayLike, indices: ArrayLike, validate_indices: bool = True, name: str | None = None) -> NDArray[_Any]:
+    """Pick slices along the first axis by index."""
+
+def GatherNd(*, params: ArrayLike, indices: ArrayLike, bad_indices_policy: str = '', name: str | None = None) -> NDArray[_Any]:
+    """Pick elements or slices by index tuples."""
+
+def GatherV2(*, params: ArrayLike, indices: ArrayLike, axis: ArrayLike, batch_dims: int = 0, name: str | None = None) -> NDArray[_Any]:
+    """Pick slices along one axis by index."""
+
+def Greater(*, x: ArrayLike, y: ArrayLike, name: str | None = None) -> NDArray[_Any]:
+    """Give true where `x > y`."""
+
+def GreaterEqual(*, x: ArrayLike, y: ArrayLike, name: str | None = None) -> NDArray[_Any]:
+    """Give true where `x >= y`."""
+
+def GuaranteeConst(*, input: ArrayLike, name: str | None = None) -> NDArray[_Any]:
+    """Return a tensor unchanged."""
+
+def HistogramFixedWidth(*, values: ArrayLike, value_range: ArrayLike, nbins: ArrayLike, dtype: DTypeLike = 'int32', name: str | None = None) -> NDArray[_Any]:
+    """Count the elements that fall in each of several bins of equal width."""
+
+def Identity(*, input: ArrayLike, name: str | None = None) -> NDArray[_Any]:
+    """Return a tensor unchanged."""
+
+def IdentityN(*, input: Sequence[ArrayLike], name: str | None = None) -> list[NDArray[_Any]]:
+    """Return several tensors unchanged."""
+
+def Igamma(*, a: ArrayLike, x: ArrayLike, name: str | None = None) -> NDArray[_Any]:
+    """Compute the regularised lower incomplete gamma function, element by element."""
+
+def IgammaGradA(*, a: ArrayLike, x: ArrayLike, name: str | None = None) -> NDArray[_Any]:
+    """Take the derivative of `Igamma` with respect to `a`, element by element."""
+
+def Igammac(*, a: ArrayLike, x: ArrayLike, name: str | None = None) -> NDArray[_Any]:
+    """Compute the regularised upper incomplete gamma function, element by element."""
+
+def Imag(*, input: ArrayLike, Tout: DTypeLike = 'float32', name: str | None = None) -> NDArray[_Any]:
+    """Take the imaginary part of each element."""
+
+def ImmutableConst(*, dtype: DTypeLike, shape: Sequence[int | None] | None, memory_region_name: str | PathLike[str], name: str | None = None) -> NDArray[_Any]:
+    """Map a file into memory as a read-only tensor."""
+
+def InTopK(*, predictions: ArrayLike, targets: ArrayLike, k: int, name: str | None = None) -> NDArray[_Any]:
+    """Tell whether each example's target is among its `k` highest scores."""
+
+def InTopKV2(*, predictions: ArrayLike, targets: ArrayLike, k: ArrayLike, name: str | None = None) -> NDArray[_Any]:
+    """Tell whether each example's target is among its `k` highest scores."""
+
+def InplaceAdd(*, x: ArrayLike, i: ArrayLike, v: ArrayLike, name: str | None = None) -> NDArray[_Any]:
+    """Add to slices along the first axis."""
+
+def InplaceSub(*, x: ArrayLike, i: ArrayLike, v: ArrayLike, name: str | None = None) -> NDArray[_Any]:
+    """Subtract from slices along the first axis."""
+
+def InplaceUpdate(*, x: ArrayLike, i: ArrayLike, v: ArrayLike, name: str | None = None) -> NDArray[_Any]:
+    """Replace slices along the first axis."""
+
+def Inv(*, x: ArrayLike, name: str | None = None) -> NDArray[_Any]:
+    """Take the reciprocal of each element."""
+
+def InvGrad(*, y: ArrayLike, dy: ArrayLike, name: str | None = None) -> NDArray[_Any]:
+    """Compute the gradient of `Inv` from its result."""
+
+def Invert(*, x: ArrayLike, name: str | None = None) -> NDArray[_Any]:
+    """Flip every bit of each element."""
+
+def InvertPermutation(*, x: ArrayLike, name: str | None = None) -> NDArray[_Any]:
+    """Invert a permutation."""
+
+def IsFinite(*, x: ArrayLike, name: str | None = None) -> NDArray[_Any]:
+    """Give true for each element that is neither infinite nor NaN."""
+
+def IsInf(*, x: ArrayLike, name: str | None = None) -> NDArray[_Any]:
+    """Give true for each element that is `inf` or `-inf`."""
+
+def IsNan(*, x: ArrayLike, name: str | None = None) -> NDArray[_Any]:
+    """Give true for each element that is NaN."""
+
+class _IsotonicRegression(NamedTuple):
+    output: NDArray[_Any]
+    segments: NDArray[_Any]
+
+def IsotonicRegression(*, input: ArrayLike, output_dtype: DTypeLike = 'float32', name: str | None = None) -> _IsotonicRegression:
+    """Fit each row with the closest sequence that never rises, by least squares."""
+
+def L2Loss(*, t: ArrayLike, name: str | None = None) -> NDArray[_Any]:
+    """Give half the sum of the squares of all elements."""
+
+def LRN(*, input: ArrayLike, depth_radius: int = 5, bias: float = 1.0, alpha: float = 1.0, beta: float = 0.5, name: str | None = None) -> NDArray[_Any]:
+    """Divide each element by a power of the sum of squares of the channels near it."""
+
+def LRNGrad(*, input_grads: ArrayLike, input_image: ArrayLike, output_image: ArrayLike, depth_radius: int = 5, bias: float = 1.0, alpha: float = 1.0, beta: float = 0.5, name: str | None = None) -> NDArray[_Any]:
+    """Give the gradient of `LRN` with respect to its input."""
+
+def LeakyRelu(*, features: ArrayLike, alpha: float = 0.2, name: str | None = None) -> NDArray[_Any]:
+    """Multiply each element that is not positive by `alpha`."""
+
+def LeakyReluGrad(*, gradients: ArrayLike, features: ArrayLike, alpha: float = 0.2, name: str | None = None) -> NDArray[_Any]:
+    """Compute the gradient of `LeakyRelu`."""
+
+def LeftShift(*, x: ArrayLike, y: ArrayLike, name: str | None = None) -> NDArray[_Any]:
+    """Shift the bits of `x` towards the most significant end."""
+
+def Less(*, x: ArrayLike, y: ArrayLike, name: str | None = None) -> NDArray[_Any]:
+    """Give true where `x < y`."""
+
+def LessEqual(*, x: ArrayLike, y: ArrayLike, name: str | None = None) -> NDArray[_Any]:
+    """Give true where `x <= y`."""
+
+def Lgamma(*, x: ArrayLike, name: str | None = None) -> NDArray[_Any]:
+    """Take the logarithm of the gamma function's magnitude at each element."""
+
+def LinSpace(*, start: ArrayLike, stop: ArrayLike, num: ArrayLike, name: str | None = None) -> NDArray[_Any]:
+    """Give `num` evenly spaced numbers from `start` to `stop`, both included."""
+
+class _ListDiff(NamedTuple):
+    out: NDArray[_Any]
+    idx: NDArray[_Any]
+
+def ListDiff(*, x: ArrayLike, y: ArrayLike, out_idx: DTypeLike = 'int32', name: str | None = None) -> _ListDiff:
+    """List the elements of one vector that do not occur in another."""
+
+def Log(*, x: ArrayLike, name: str | None = None) -> NDArray[_Any]:
+    """Take the natural logarithm of each element."""
+
+def Log1p(*, x: ArrayLike, name: str | None = None) -> NDArray[_Any]:
+    """Compute `log(1 + x)` for each element, without losing precision near zero."""
+
+def LogSoftmax(*, logits: ArrayLike, name: str | None = None) -> NDArray[_Any]:
+    """Give the logarithm of `Softmax`, without forming the probabilities."""
+
+def LogicalAnd(*, x: ArrayLike, y: ArrayLike, name: str | None = None) -> NDArray[_Any]:
+    """Give true where both operands are true."""
+
+def LogicalNot(*, x: ArrayLike, name: str | None = None) -> NDArray[_Any]:
+    """Give true where the operand is false."""
+
+def LogicalOr(*, x: ArrayLike, y: ArrayLike, name: str | None = None) -> NDArray[_Any]:
+    """Give true where at least one operand is true."""
+
+def LowerBound(*, sorted_inputs: ArrayLike, values: ArrayLike, out_type: DTypeLike = 'int32', name: str | None = None) -> NDArray[_Any]:
+    """Find the first place where each value could be inserted into a sorted row."""
+
+def MatMul(*, a: ArrayLike, b: ArrayLike, transpose_a: bool = False, transpose_b: bool = False, grad_a: bool = False, grad_b: bool = False, name: str | None = None) -> NDArray[_Any]:
+    """Multiply two matrices."""
+
+def MatrixBandPart(*, input: ArrayLike, num_lower: ArrayLike, num_upper: ArrayLike, name: str | None = None) -> NDArray[_Any]:
+    """Set everything outside a band around the main diagonal to zero."""
+
+def MatrixDiag(*, diagonal: ArrayLike, name: str | None = None) -> NDArray[_Any]:
+    """Build square matrices from their main diagonals."""
+
+def MatrixDiagPart(*, input: ArrayLike, name: str | None = None) -> NDArray[_Any]:
+    """Read the main diagonal of each matrix."""
+
+def MatrixDiagPartV2(*, input: ArrayLike, k: ArrayLike, padding_value: ArrayLike, name: str | None = None) -> NDArray[_Any]:
+    """Read one diagonal or a band of diagonals from each matrix."""
+
+def MatrixDiagPartV3(*, input: ArrayLike, k: ArrayLike, padding_value: ArrayLike, align: Literal['LEFT_LEFT', 'LEFT_RIGHT', 'RIGHT_LEFT', 'RIGHT_RIGHT'] = 'RIGHT_LEFT', name: str | None = None) -> NDArray[_Any]:
+    """Read one diagonal or a band of diagonals from each matrix."""
+
+def MatrixDiagV2(*, diagonal: ArrayLike, k: ArrayLike, num_rows: ArrayLike, num_cols: ArrayLike, padding_value: ArrayLike, name: str | None = None) -> NDArray[_Any]:
+    """Build matrices from one diagonal or a band of diagonals."""
+
+def MatrixDiagV3(*, diagonal: ArrayLike, k: ArrayLike, num_rows: ArrayLike, num_cols: ArrayLike, padding_value: ArrayLike, align: Literal['LEFT_LEFT', 'LEFT_RIGHT', 'RIGHT_LEFT', 'RIGHT_RIGHT'] = 'RIGHT_LEFT', name: str | None = None) -> NDArray[_Any]:
+    """Build matrices from one diagonal or a band of diagonals."""
+
+def MatrixSetDiag(*, input: ArrayLike, diagonal: ArrayLike, name: str | None = None) -> NDArray[_Any]:
+    """Replace the main diagonal of each matrix."""
+
+def MatrixSetDiagV2(*, input: ArrayLike, diagonal: ArrayLike, k: ArrayLike, name: str | None = None) -> NDArray[_Any]:
+    """Replace one diagonal or a band of diagonals in each matrix."""
+
+def MatrixSetDiagV3(*, input: ArrayLike, diagonal: ArrayLike, k: ArrayLike, align: Literal['LEFT_LEFT', 'LEFT_RIGHT', 'RIGHT_LEFT', 'RIGHT_RIGHT'] = 'RIGHT_LEFT', name: str | None = None) -> NDArray[_Any]:
+    """Replace one diagonal or a band of diagonals in each matrix."""
+
+def Max(*, input: ArrayLike, axis: ArrayLike, keep_dims: bool = False, name: str | None = None) -> NDArray[_Any]:
+    """Find the greatest element along some axes."""
+
+def MaxPool(*, input: ArrayLike, ksize: Sequence[int], strides: Sequence[int], padding: Literal['EXPLICIT', 'SAME', 'VALID'], explicit_paddings: Sequence[int] = (), data_format: Literal['NCHW', 'NCHW_VECT_C', 'NHWC'] = 'NHWC', name: str | None = None) -> NDArray[_Any]:
+    """Take the maximum of each window over two spatial axes."""
+
+def MaxPool3D(*, input: ArrayLike, ksize: Sequence[int], strides: Sequence[int], padding: Literal['SAME', 'VALID'], data_format: Literal['NCDHW', 'NDHWC'] = 'NDHWC', name: str | None = None) -> NDArray[_Any]:
+    """Take the maximum of each window over three spatial axes."""
+
+def MaxPool3DGrad(*, orig_input: ArrayLike, orig_output: ArrayLike, grad: ArrayLike, ksize: Sequence[int], strides: Sequence[int], padding: Literal['SAME', 'VALID'], data_format: Literal['NCDHW', 'NDHWC'] = 'NDHWC', name: str | None = None) -> NDArray[_Any]:
+    """Compute the gradient of `MaxPool3D` with respect to its input."""
+
+def MaxPool3DGradGrad(*, orig_input: ArrayLike, orig_output: ArrayLike, grad: ArrayLike, ksize: Sequence[int], strides: Sequence[int], padding: Literal['SAME', 'VALID'], data_format: Literal['NCDHW', 'NDHWC'] = 'NDHWC', name: str | None = None) -> NDArray[_Any]:
+    """Compute the gradient of `MaxPool3DGrad` with respect to its `grad`."""
+
+def MaxPoolGrad(*, orig_input: ArrayLike, orig_output: ArrayLike, grad: ArrayLike, ksize: Sequence[int], strides: Sequence[int], padding: Literal['EXPLICIT', 'SAME', 'VALID'], explicit_paddings: Sequence[int] = (), data_format: Literal['NCHW', 'NHWC'] = 'NHWC', name: str | None = None) -> NDArray[_Any]:
+    """Compute the gradient of `MaxPool` with respect to its input."""
+
+def MaxPoolGradGrad(*, orig_input: ArrayLike, orig_output: ArrayLike, grad: ArrayLike, ksize: Sequence[int], strides: Sequence[int], padding: Literal['SAME', 'VALID'], data_format: Literal['NCHW', 'NHWC'] = 'NHWC', name: str | None = None) -> NDArray[_Any]:
+    """Compute the gradient of `MaxPoolGrad` with respect to its `grad`."""
+
+def MaxPoolGradGradV2(*, orig_input: ArrayLike, orig_output: ArrayLike, grad: ArrayLike, ksize: ArrayLike, strides: ArrayLike, padding: Literal['SAME', 'VALID'], data_format: Literal['NCHW', 'NHWC'] = 'NHWC', name: str | None = None) -> NDArray[_Any]:
+    """Compute `MaxPoolGradGrad`, with `ksize` and `strides` as tensors."""
+
+def MaxPoolGradV2(*, orig_input: ArrayLike, orig_output: ArrayLike, grad: ArrayLike, ksize: ArrayLike, strides: ArrayLike, padding: Literal['SAME', 'VALID'], data_format: Literal['NCHW', 'NHWC'] = 'NHWC', name: str | None = None) -> NDArray[_Any]:
+    """Compute `MaxPoolGrad`, with `ksize` and `strides` as tensors."""
+
+def MaxPoolGradWithArgmax(*, input: ArrayLike, grad: ArrayLike, argmax: ArrayLike, ksize: Sequence[int], strides: Sequence[int], padding: Literal['SAME', 'VALID'], include_batch_in_index: bool = False, name: str | None = None) -> NDArray[_Any]:
+    """Compute the gradient of `MaxPoolWithArgmax` with respect to its input."""
+
+def MaxPoolV2(*, input: ArrayLike, ksize: ArrayLike, strides: ArrayLike, padding: Literal['SAME', 'VALID'], data_format: Literal['NCHW', 'NCHW_VECT_C', 'NHWC'] = 'NHWC', name: str | None = None) -> NDArray[_Any]:
+    """Compute `MaxPool`, with `ksize` and `strides` as tensors."""
+
+class _MaxPoolWithArgmax(NamedTuple):
+    output: NDArray[_Any]
+    argmax: NDArray[_Any]
+
+def MaxPoolWithArgmax(*, input: ArrayLike, ksize: Sequence[int], strides: Sequence[int], padding: Literal['SAME', 'VALID'], Targmax: DTypeLike = 'int64', include_batch_in_index: bool = False, name: str | None = None) -> _MaxPoolWithArgmax:
+    """Find the maximum of each window over two spatial axes, and its position."""
+
+def Maximum(*, x: ArrayLike, y: ArrayLike, name: str | None = None) -> NDArray[_Any]:
+    """Take the greater of `x` and `y` element by element."""
+
+def Mean(*, input: ArrayLike, axis: ArrayLike, keep_dims: bool = False, name: str | None = None) -> NDArray[_Any]:
+    """Average the elements along some axes."""
+
+def Min(*, input: ArrayLike, axis: ArrayLike, keep_dims: bool = False, name: str | None = None) -> NDArray[_Any]:
+    """Find the least element along some axes."""
+
+def Minimum(*, x: ArrayLike, y: ArrayLike, name: str | None = None) -> NDArray[_Any]:
+    """Take the lesser of `x` and `y` element by element."""
+
+def MirrorPad(*, input: ArrayLike, paddings: ArrayLike, mode: Literal['REFLECT', 'SYMMETRIC'], name: str | None = None) -> NDArray[_Any]:
+    """Surround a tensor with mirror images of its edges."""
+
+def MirrorPadGrad(*, input: ArrayLike, paddings: ArrayLike, mode: Literal['REFLECT', 'SYMMETRIC'], name: str | None = None) -> NDArray[_Any]:
+    """Compute the gradient of `MirrorPad`: fold the padding back onto the elements that it mirrors."""
+
+def Mod(*, x: ArrayLike, y: ArrayLike, name: str | None = None) -> NDArray[_Any]:
+    """Give the remainder of dividing `x` by `y`, with the sign of `x`."""
+
+def Mul(*, x: ArrayLike, y: ArrayLike, name: str | None = None) -> NDArray[_Any]:
+    """Multiply two tensors element by element."""
+
+def MulNoNan(*, x: ArrayLike, y: ArrayLike, name: str | None = None) -> NDArray[_Any]:
+    """Multiply two tensors element by element, giving zero where `y` is zero."""
+
+def Ndtri(*, x: ArrayLike, name: str | None = None) -> NDArray[_Any]:
+    """Give the quantile of the standard normal distribution at each probability."""
+
+def Neg(*, x: ArrayLike, name: str | None = None) -> NDArray[_Any]:
+    """Flip the sign of each element, zeros included."""
+
+def NextAfter(*, x1: ArrayLike, x2: ArrayLike, name: str | None = None) -> NDArray[_Any]:
+    """Step from each element of `x1` to the neighbouring float in the direction of `x2`."""
+
+def NotEqual(*, x: ArrayLike, y: ArrayLike, incompatible_shape_error: bool = True, name: str | None = None) -> NDArray[_Any]:
+    """Give true where `x != y`."""
+
+def NthElement(*, input: ArrayLike, n: ArrayLike, reverse: bool = False, name: str | None = None) -> NDArray[_Any]:
+    """Find the element that would be at index `n` if each row were sorted."""
+
+def OneHot(*, indices: ArrayLike, depth: ArrayLike, on_value: ArrayLike, off_value: ArrayLike, axis: int = -1, name: str | None = None) -> NDArray[_Any]:
+    """Turn each index into a vector that marks that one position."""
+
+def OnesLike(*, x: ArrayLike, name: str | None = None) -> NDArray[_Any]:
+    """Make a tensor of ones with the shape and data type of another."""
+
+def Pack(*, values: Sequence[ArrayLike], axis: int = 0, name: str | None = None) -> NDArray[_Any]:
+    """Stack tensors of one shape along a new axis."""
+
+def Pad(*, input: ArrayLike, paddings: ArrayLike, name: str | None = None) -> NDArray[_Any]:
+    """Surround a tensor with zeros."""
+
+def PadV2(*, input: ArrayLike, paddings: ArrayLike, constant_values: ArrayLike, name: str | None = None) -> NDArray[_Any]:
+    """Surround a tensor with copies of one value."""
+
+def Polygamma(*, a: ArrayLike, x: ArrayLike, name: str | None = None) -> NDArray[_Any]:
+    """Take the derivative of order `a` of `Digamma` at `x`, element by element."""
+
+def PopulationCount(*, x: ArrayLike, name: str | None = None) -> NDArray[_Any]:
+    """Count the bits that are set in each element."""
+
+def Pow(*, x: ArrayLike, y: ArrayLike, name: str | None = None) -> NDArray[_Any]:
+    """Raise `x` to the power `y` element by element."""
+
+def PreventGradient(*, input: ArrayLike, message: str = '', name: str | None = None) -> NDArray[_Any]:
+    """Return a tensor unchanged."""
+
+def Prod(*, input: ArrayLike, axis: ArrayLike, keep_dims: bool = False, name: str | None = None) -> NDArray[_Any]:
+    """Multiply the elements along some axes."""
+
+def QuantizeAndDequantizeV2(*, input: ArrayLike, input_min: ArrayLike, input_max: ArrayLike, signed_input: bool = True, num_bits: int = 8, range_given: bool = False, round_mode: Literal['HALF_TO_EVEN', 'HALF_UP'] = 'HALF_TO_EVEN', narrow_range: bool = False, axis: int = -1, name: str | None = None) -> NDArray[_Any]:
+    """Round each element to a multiple of a step, as storing it in a small integer would."""
+
+def QuantizeAndDequantizeV3(*, input: ArrayLike, input_min: ArrayLike, input_max: ArrayLike, num_bits: ArrayLike, signed_input: bool = True, range_given: bool = True, narrow_range: bool = False, axis: int = -1, name: str | None = None) -> NDArray[_Any]:
+    """Round each element to a multiple of a step, as storing it in a small integer would."""
+
+def QuantizeAndDequantizeV4(*, input: ArrayLike, input_min: ArrayLike, input_max: ArrayLike, signed_input: bool = True, num_bits: int = 8, range_given: bool = False, round_mode: Literal['HALF_TO_EVEN', 'HALF_UP'] = 'HALF_TO_EVEN', narrow_range: bool = False, axis: int = -1, name: str | None = None) -> NDArray[_Any]:
+    """Round each element to a multiple of a step, as storing it in a small integer would."""
+
+class _QuantizeAndDequantizeV4Grad(NamedTuple):
+    input_backprop: NDArray[_Any]
+    input_min_backprop: NDArray[_Any]
+    input_max_backprop: NDArray[_Any]
+
+def QuantizeAndDequantizeV4Grad(*, gradients: ArrayLike, input: ArrayLike, input_min: ArrayLike, input_max: ArrayLike, axis: int = -1, name: str | None = None) -> _QuantizeAndDequantizeV4Grad:
+    """Compute the gradients of `QuantizeAndDequantizeV4`."""
+
+def RaggedBincount(*, splits: ArrayLike, values: ArrayLike, size: ArrayLike, weights: ArrayLike, binary_output: bool = False, name: str | None = None) -> NDArray[_Any]:
+    """Count how often each integer occurs in each row of a ragged tensor."""
+
+def Range(*, start: ArrayLike, limit: ArrayLike, delta: ArrayLike, name: str | None = None) -> NDArray[_Any]:
+    """Count from `start` towards `limit` in steps of `delta`."""
+
+def Rank(*, input: ArrayLike, name: str | None = None) -> NDArray[_Any]:
+    """Count the axes of a tensor."""
+
+def Real(*, input: ArrayLike, Tout: DTypeLike = 'float32', name: str | None = None) -> NDArray[_Any]:
+    """Take the real part of each element."""
+
+def RealDiv(*, x: ArrayLike, y: ArrayLike, name: str | None = None) -> NDArray[_Any]:
+    """Divide `x` by `y` element by element, for floats and complex numbers."""
+
+def Reciprocal(*, x: ArrayLike, name: str | None = None) -> NDArray[_Any]:
+    """Take the reciprocal of each element."""
+
+def ReciprocalGrad(*, y: ArrayLike, dy: ArrayLike, name: str | None = None) -> NDArray[_Any]:
+    """Compute the gradient of `Reciprocal` from its result."""
+
+def Relu(*, features: ArrayLike, name: str | None = None) -> NDArray[_Any]:
+    """Replace each negative element with zero."""
+
+def Relu6(*, features: ArrayLike, name: str | None = None) -> NDArray[_Any]:
+    """Clip each element to `[0, 6]`."""
+
+def Relu6Grad(*, gradients: ArrayLike, features: ArrayLike, name: str | None = None) -> NDArray[_Any]:
+    """Compute the gradient of `Relu6`."""
+
+def ReluGrad(*, gradients: ArrayLike, features: ArrayLike, name: str | None = None) -> NDArray[_Any]:
+    """Compute the gradient of `Relu`."""
+
+def Reshape(*, tensor: ArrayLike, shape: ArrayLike, name: str | None = None) -> NDArray[_Any]:
+    """Give the elements of a tensor a new shape."""
+
+def Reverse(*, tensor: ArrayLike, dims: ArrayLike, name: str | None = None) -> NDArray[_Any]:
+    """Reverse a tensor along the axes that a mask selects."""
+
+def ReverseSequence(*, input: ArrayLike, seq_lengths: ArrayLike, seq_dim: int, batch_dim: int = 0, name: str | None = None) -> NDArray[_Any]:
+    """Reverse the start of each sequence in a batch, and leave the rest in place."""
+
+def ReverseV2(*, tensor: ArrayLike, axis: ArrayLike, name: str | None = None) -> NDArray[_Any]:
+    """Reverse a tensor along the listed axes."""
+
+def RightShift(*, x: ArrayLike, y: ArrayLike, name: str | None = None) -> NDArray[_Any]:
+    """Shift the bits of `x` towards the least significant end."""
+
+def Rint(*, x: ArrayLike, name: str | None = None) -> NDArray[_Any]:
+    """Round each element to the nearest whole number, and a tie to the even one."""
+
+def Roll(*, input: ArrayLike, shift: ArrayLike, axis: ArrayLike, name: str | None = None) -> NDArray[_Any]:
+    """Shift the elements of a tensor along some axes, wrapping around at the ends."""
+
+def Round(*, x: ArrayLike, name: str | None = None) -> NDArray[_Any]:
+    """Round each element to the nearest whole number, and a tie to the even one."""
+
+def Rsqrt(*, x: ArrayLike, name: str | None = None) -> NDArray[_Any]:
+    """Take the reciprocal of each element's square root."""
+
+def RsqrtGrad(*, y: ArrayLike, dy: ArrayLike, name: str | None = None) -> NDArray[_Any]:
+    """Compute the gradient of `Rsqrt` from its result."""
+
+def ScatterNd(*, indices: ArrayLike, updates: ArrayLike, shape: ArrayLike, bad_indices_policy: str = '', name: str | None = None) -> NDArray[_Any]:
+    """Add elements or slices into a tensor of zeros, at given index tuples."""
+
+def ScatterNdNonAliasingAdd(*, input: ArrayLike, indices: ArrayLike, updates: ArrayLike, bad_indices_policy: str = '', name: str | None = None) -> NDArray[_Any]:
+    """Add elements or slices to a tensor, at given index tuples."""
+
+def SegmentMax(*, data: ArrayLike, segment_ids: ArrayLike, name: str | None = None) -> NDArray[_Any]:
+    """Take the element-wise maximum of the rows of each segment."""
+
+def SegmentMean(*, data: ArrayLike, segment_ids: ArrayLike, name: str | None = None) -> NDArray[_Any]:
+    """Average the rows of each segment."""
+
+def SegmentMin(*, data: ArrayLike, segment_ids: ArrayLike, name: str | None = None) -> NDArray[_Any]:
+    """Take the element-wise minimum of the rows of each segment."""
+
+def SegmentProd(*, data: ArrayLike, segment_ids: ArrayLike, name: str | None = None) -> NDArray[_Any]:
+    """Multiply the rows of each segment."""
+
+def SegmentSum(*, data: ArrayLike, segment_ids: ArrayLike, name: str | None = None) -> NDArray[_Any]:
+    """Add the rows of each segment."""
+
+def Select(*, condition: ArrayLike, x: ArrayLike, y: ArrayLike, name: str | None = None) -> NDArray[_Any]:
+    """Take elements or whole rows from `x` where a condition is true, and from `y` elsewhere."""
+
+def SelectV2(*, condition: ArrayLike, t: ArrayLike, e: ArrayLike, name: str | None = None) -> NDArray[_Any]:
+    """Take elements from `t` where a condition is true, and from `e` elsewhere."""
+
+def Selu(*, features: ArrayLike, name: str | None = None) -> NDArray[_Any]:
+    """Apply the scaled exponential linear unit to each element."""
+
+def SeluGrad(*, gradients: ArrayLike, outputs: ArrayLike, name: str | None = None) -> NDArray[_Any]:
+    """Compute the gradient of `Selu` from its result."""
+
+def SerializeManySparse(*, sparse_indices: ArrayLike, sparse_values: ArrayLike, sparse_shape: ArrayLike, out_type: DTypeLike = 'string', name: str | None = None) -> NDArray[_Any]:
+    """Write each row of a sparse batch as three strings."""
+
+def SerializeSparse(*, sparse_indices: ArrayLike, sparse_values: ArrayLike, sparse_shape: ArrayLike, out_type: DTypeLike = 'string', name: str | None = None) -> NDArray[_Any]:
+    """Write a sparse tensor as three strings."""
+
+def Shape(*, input: ArrayLike, out_type: DTypeLike = 'int32', name: str | None = None) -> NDArray[_Any]:
+    """Give the shape of a tensor."""
+
+def ShapeN(*, input: Sequence[ArrayLike], out_type: DTypeLike = 'int32', name: str | None = None) -> list[NDArray[_Any]]:
+    """Give the shapes of several tensors."""
+
+def Sigmoid(*, x: ArrayLike, name: str | None = None) -> NDArray[_Any]:
+    """Apply the logistic function to each element."""
+
+def SigmoidGrad(*, y: ArrayLike, dy: ArrayLike, name: str | None = None) -> NDArray[_Any]:
+    """Compute the gradient of `Sigmoid` from its result."""
+
+def Sign(*, x: ArrayLike, name: str | None = None) -> NDArray[_Any]:
+    """Give `-1` for each negative element, `1` for each positive one, and `0` for either zero."""
+
+def Sin(*, x: ArrayLike, name: str | None = None) -> NDArray[_Any]:
+    """Take the sine of each element, an angle in radians."""
+
+def Sinh(*, x: ArrayLike, name: str | None = None) -> NDArray[_Any]:
+    """Take the hyperbolic sine of each element."""
+
+def Size(*, input: ArrayLike, out_type: DTypeLike = 'int32', name: str | None = None) -> NDArray[_Any]:
+    """Count the elements of a tensor."""
+
+def Slice(*, input: ArrayLike, begin: ArrayLike, size: ArrayLike, name: str | None = None) -> NDArray[_Any]:
+    """Take a block out of a tensor, given its first index and its size on each axis."""
+
+def Snapshot(*, input: ArrayLike, name: str | None = None) -> NDArray[_Any]:
+    """Return a tensor's current value, safe from later changes to its memory."""
+
+def SobolSample(*, dim: ArrayLike, num_results: ArrayLike, skip: ArrayLike, dtype: DTypeLike = 'float32', name: str | None = None) -> NDArray[_Any]:
+    """Give points of the Sobol sequence, which fill the unit cube evenly."""
+
+def Softmax(*, logits: ArrayLike, name: str | None = None) -> NDArray[_Any]:
+    """Turn scores into probabilities that sum to 1 along the last axis."""
+
+class _SoftmaxCrossEntropyWithLogits(NamedTuple):
+    loss: NDArray[_Any]
+    backprop: NDArray[_Any]
+
+def SoftmaxCrossEntropyWithLogits(*, features: ArrayLike, labels: ArrayLike, name: str | None = None) -> _SoftmaxCrossEntropyWithLogits:
+    """Give the cross entropy between labels and the softmax of scores, with its gradient."""
+
+def Softplus(*, features: ArrayLike, name: str | None = None) -> NDArray[_Any]:
+    """Compute `log(1 + exp(features))` for each element, without overflow."""
+
+def SoftplusGrad(*, gradients: ArrayLike, features: ArrayLike, name: str | None = None) -> NDArray[_Any]:
+    """Compute the gradient of `Softplus`."""
+
+def Softsign(*, features: ArrayLike, name: str | None = None) -> NDArray[_Any]:
+    """Compute `features / (1 + abs(features))` for each element."""
+
+def SoftsignGrad(*, gradients: ArrayLike, features: ArrayLike, name: str | None = None) -> NDArray[_Any]:
+    """Compute the gradient of `Softsign`."""
+
+def SpaceToBatch(*, input: ArrayLike, paddings: ArrayLike, block_size: int, name: str | None = None) -> NDArray[_Any]:
+    """Apply `SpaceToBatchND` to a batch of images, with square blocks."""
+
+def SpaceToBatchND(*, input: ArrayLike, block_shape: ArrayLike, paddings: ArrayLike, name: str | None = None) -> NDArray[_Any]:
+    """Pad the spatial axes with zeros, cut them into blocks, and move the places within a block to the batch."""
+
+def SpaceToDepth(*, input: ArrayLike, block_size: int, data_format: Literal['NCHW', 'NCHW_VECT_C', 'NHWC'] = 'NHWC', name: str | None = None) -> NDArray[_Any]:
+    """Cut images into square blocks, and move each block into the channels of one pixel."""
+
+class _SparseAdd(NamedTuple):
+    sum_indices: NDArray[_Any]
+    sum_values: NDArray[_Any]
+    sum_shape: NDArray[_Any]
+
+def SparseAdd(*, a_indices: ArrayLike, a_values: ArrayLike, a_shape: ArrayLike, b_indices: ArrayLike, b_values: ArrayLike, b_shape: ArrayLike, thresh: ArrayLike, name: str | None = None) -> _SparseAdd:
+    """Add two sparse tensors of the same shape."""
+
+class _SparseAddGrad(NamedTuple):
+    a_val_grad: NDArray[_Any]
+    b_val_grad: NDArray[_Any]
+
+def SparseAddGrad(*, backprop_val_grad: ArrayLike, a_indices: ArrayLike, b_indices: ArrayLike, sum_indices: ArrayLike, name: str | None = None) -> _SparseAddGrad:
+    """Compute the gradient of `SparseAdd` with respect to the values of both operands."""
+
+def SparseBincount(*, indices: ArrayLike, values: ArrayLike, dense_shape: ArrayLike, size: ArrayLike, weights: ArrayLike, binary_output: bool = False, name: str | None = None) -> NDArray[_Any]:
+    """Count how often each integer occurs among the entries of a sparse tensor."""
+
+class _SparseConcat(NamedTuple):
+    output_indices: NDArray[_Any]
+    output_values: NDArray[_Any]
+    output_shape: NDArray[_Any]
+
+def SparseConcat(*, indices: Sequence[ArrayLike], values: Sequence[ArrayLike], shapes: Sequence[ArrayLike], concat_dim: int, name: str | None = None) -> _SparseConcat:
+    """Join sparse tensors along one axis."""
+
+class _SparseCross(NamedTuple):
+    output_indices: NDArray[_Any]
+    output_values: NDArray[_Any]
+    output_shape: NDArray[_Any]
+
+def SparseCross(*, indices: Sequence[ArrayLike], values: Sequence[ArrayLike], shapes: Sequence[ArrayLike], dense_inputs: Sequence[ArrayLike], hashed_output: bool, num_buckets: int, hash_key: int, out_type: DTypeLike, internal_type: DTypeLike, name: str | None = None) -> _SparseCross:
+    """Combine the values of several matrices row by row, into strings or hashes."""
+
+class _SparseCrossHashed(NamedTuple):
+    output_indices: NDArray[_Any]
+    output_values: NDArray[_Any]
+    output_shape: NDArray[_Any]
+
+def SparseCrossHashed(*, indices: Sequence[ArrayLike], values: Sequence[ArrayLike], shapes: Sequence[ArrayLike], dense_inputs: Sequence[ArrayLike], num_buckets: ArrayLike, strong_hash: ArrayLike, salt: ArrayLike, name: str | None = None) -> _SparseCrossHashed:
+    """Combine the values of several matrices row by row, into hashes."""
+
+class _SparseCrossV2(NamedTuple):
+    output_indices: NDArray[_Any]
+    output_values: NDArray[_Any]
+    output_shape: NDArray[_Any]
+
+def SparseCrossV2(*, indices: Sequence[ArrayLike], values: Sequence[ArrayLike], shapes: Sequence[ArrayLike], dense_inputs: Sequence[ArrayLike], sep: ArrayLike, name: str | None = None) -> _SparseCrossV2:
+    """Combine the values of several matrices row by row, into strings."""
+
+def SparseDenseCwiseAdd(*, sp_indices: ArrayLike, sp_values: ArrayLike, sp_shape: ArrayLike, dense: ArrayLike, name: str | None = None) -> NDArray[_Any]:
+    """Add to each entry of a sparse tensor the matching element of a dense tensor."""
+
+def SparseDenseCwiseDiv(*, sp_indices: ArrayLike, sp_values: ArrayLike, sp_shape: ArrayLike, dense: ArrayLike, name: str | None = None) -> NDArray[_Any]:
+    """Divide each entry of a sparse tensor by the matching element of a dense tensor."""
+
+def SparseDenseCwiseMul(*, sp_indices: ArrayLike, sp_values: ArrayLike, sp_shape: ArrayLike, dense: ArrayLike, name: str | None = None) -> NDArray[_Any]:
+    """Multiply each entry of a sparse tensor by the matching element of a dense tensor."""
+
+class _SparseFillEmptyRows(NamedTuple):
+    output_indices: NDArray[_Any]
+    output_values: NDArray[_Any]
+    empty_row_indicator: NDArray[_Any]
+    reverse_index_map: NDArray[_Any]
+
+def SparseFillEmptyRows(*, indices: ArrayLike, values: ArrayLike, dense_shape: ArrayLike, default_value: ArrayLike, name: str | None = None) -> _SparseFillEmptyRows:
+    """Give each empty row of a sparse tensor one entry."""
+
+class _SparseFillEmptyRowsGrad(NamedTuple):
+    d_values: NDArray[_Any]
+    d_default_value: NDArray[_Any]
+
+def SparseFillEmptyRowsGrad(*, reverse_index_map: ArrayLike, grad_values: ArrayLike, name: str | None = None) -> _SparseFillEmptyRowsGrad:
+    """Compute the gradient of `SparseFillEmptyRows` with respect to `values` and `default_value`."""
+
+def SparseMatMul(*, a: ArrayLike, b: ArrayLike, transpose_a: bool = False, transpose_b: bool = False, a_is_sparse: bool = False, b_is_sparse: bool = False, name: str | None = None) -> NDArray[_Any]:
+    """Multiply two dense matrices that may hold many zeros, giving `float32`."""
+
+def SparseReduceMax(*, input_indices: ArrayLike, input_values: ArrayLike, input_shape: ArrayLike, reduction_axes: ArrayLike, keep_dims: bool = False, name: str | None = None) -> NDArray[_Any]:
+    """Take the maximum of the entries of a sparse tensor along some axes, into a dense tensor."""
+
+class _SparseReduceMaxSparse(NamedTuple):
+    output_indices: NDArray[_Any]
+    output_values: NDArray[_Any]
+    output_shape: NDArray[_Any]
+
+def SparseReduceMaxSparse(*, input_indices: ArrayLike, input_values: ArrayLike, input_shape: ArrayLike, reduction_axes: ArrayLike, keep_dims: bool = False, name: str | None = None) -> _SparseReduceMaxSparse:
+    """Take the maximum of the entries of a sparse tensor along some axes, into a sparse tensor."""
+
+def SparseReduceSum(*, input_indices: ArrayLike, input_values: ArrayLike, input_shape: ArrayLike, reduction_axes: ArrayLike, keep_dims: bool = False, name: str | None = None) -> NDArray[_Any]:
+    """Add the entries of a sparse tensor along some axes, into a dense tensor."""
+
+class _SparseReduceSumSparse(NamedTuple):
+    output_indices: NDArray[_Any]
+    output_values: NDArray[_Any]
+    output_shape: NDArray[_Any]
+
+def SparseReduceSumSparse(*, input_indices: ArrayLike, input_values: ArrayLike, input_shape: ArrayLike, reduction_axes: ArrayLike, keep_dims: bool = False, name: str | None = None) -> _SparseReduceSumSparse:
+    """Add the entries of a sparse tensor along some axes, into a sparse tensor."""
+
+class _SparseReorder(NamedTuple):
+    output_indices: NDArray[_Any]
+    output_values: NDArray[_Any]
+
+def SparseReorder(*, input_indices: ArrayLike, input_values: ArrayLike, input_shape: ArrayLike, name: str | None = None) -> _SparseReorder:
+    """Sort the entries of a sparse tensor into lexicographic order."""
+
+class _SparseReshape(NamedTuple):
+    output_indices: NDArray[_Any]
+    output_shape: NDArray[_Any]
+
+def SparseReshape(*, input_indices: ArrayLike, input_shape: ArrayLike, new_shape: ArrayLike, name: str | None = None) -> _SparseReshape:
+    """Give a sparse tensor another shape with the same number of elements."""
+
+def SparseSegmentMean(*, data: ArrayLike, indices: ArrayLike, segment_ids: ArrayLike, sparse_gradient: bool = False, name: str | None = None) -> NDArray[_Any]:
+    """Gather rows and average those of each segment."""
+
+def SparseSegmentMeanGrad(*, grad: ArrayLike, indices: ArrayLike, segment_ids: ArrayLike, output_dim0: ArrayLike, name: str | None = None) -> NDArray[_Any]:
+    """Compute the gradient of `SparseSegmentMean` with respect to `data`."""
+
+class _SparseSegmentMeanGradV2(NamedTuple):
+    output: NDArray[_Any]
+    sorted_unique_indices: NDArray[_Any]
+
+def SparseSegmentMeanGradV2(*, grad: ArrayLike, indices: ArrayLike, segment_ids: ArrayLike, dense_output_dim0: ArrayLike, name: str | None = None) -> _SparseSegmentMeanGradV2:
+    """Compute the gradient of `SparseSegmentMean` for the gathered rows only."""
+
+def SparseSegmentMeanWithNumSegments(*, data: ArrayLike, indices: ArrayLike, segment_ids: ArrayLike, num_segments: ArrayLike, sparse_gradient: bool = False, name: str | None = None) -> NDArray[_Any]:
+    """Gather rows and average those of each segment."""
+
+def SparseSegmentSqrtN(*, data: ArrayLike, indices: ArrayLike, segment_ids: ArrayLike, sparse_gradient: bool = False, name: str | None = None) -> NDArray[_Any]:
+    """Gather rows, add those of each segment, and divide by the square root of their number."""
+
+def SparseSegmentSqrtNGrad(*, grad: ArrayLike, indices: ArrayLike, segment_ids: ArrayLike, output_dim0: ArrayLike, name: str | None = None) -> NDArray[_Any]:
+    """Compute the gradient of `SparseSegmentSqrtN` with respect to `data`."""
+
+class _SparseSegmentSqrtNGradV2(NamedTuple):
+    output: NDArray[_Any]
+    sorted_unique_indices: NDArray[_Any]
+
+def SparseSegmentSqrtNGradV2(*, grad: ArrayLike, indices: ArrayLike, segment_ids: ArrayLike, dense_output_dim0: ArrayLike, name: str | None = None) -> _SparseSegmentSqrtNGradV2:
+    """Compute the gradient of `SparseSegmentSqrtN` for the gathered rows only."""
+
+def SparseSegmentSqrtNWithNumSegments(*, data: ArrayLike, indices: ArrayLike, segment_ids: ArrayLike, num_segments: ArrayLike, sparse_gradient: bool = False, name: str | None = None) -> NDArray[_Any]:
+    """Gather rows, add those of each segment, and divide by the square root of their number."""
+
+def SparseSegmentSum(*, data: ArrayLike, indices: ArrayLike, segment_ids: ArrayLike, sparse_gradient: bool = False, name: str | None = None) -> NDArray[_Any]:
+    """Gather rows and add those of each segment."""
+
+def SparseSegmentSumGrad(*, grad: ArrayLike, indices: ArrayLike, segment_ids: ArrayLike, output_dim0: ArrayLike, name: str | None = None) -> NDArray[_Any]:
+    """Compute the gradient of `SparseSegmentSum` with respect to `data`."""
+
+class _SparseSegmentSumGradV2(NamedTuple):
+    output: NDArray[_Any]
+    sorted_unique_indices: NDArray[_Any]
+
+def SparseSegmentSumGradV2(*, grad: ArrayLike, indices: ArrayLike, segment_ids: ArrayLike, dense_output_dim0: ArrayLike, name: str | None = None) -> _SparseSegmentSumGradV2:
+    """Compute the gradient of `SparseSegmentSum` for the gathered rows only."""
+
+def SparseSegmentSumWithNumSegments(*, data: ArrayLike, indices: ArrayLike, segment_ids: ArrayLike, num_segments: ArrayLike, sparse_gradient: bool = False, name: str | None = None) -> NDArray[_Any]:
+    """Gather rows and add those of each segment."""
+
+class _SparseSlice(NamedTuple):
+    output_indices: NDArray[_Any]
+    output_values: NDArray[_Any]
+    output_shape: NDArray[_Any]
+
+def SparseSlice(*, indices: ArrayLike, values: ArrayLike, shape: ArrayLike, start: ArrayLike, size: ArrayLike, name: str | None = None) -> _SparseSlice:
+    """Take a block out of a sparse tensor."""
+
+def SparseSliceGrad(*, backprop_val_grad: ArrayLike, input_indices: ArrayLike, input_start: ArrayLike, output_indices: ArrayLike, name: str | None = None) -> NDArray[_Any]:
+    """Compute the gradient of `SparseSlice` with respect to `values`."""
+
+def SparseSoftmax(*, sp_indices: ArrayLike, sp_values: ArrayLike, sp_shape: ArrayLike, name: str | None = None) -> NDArray[_Any]:
+    """Apply softmax to the entries of a sparse tensor along its last axis."""
+
+class _SparseSoftmaxCrossEntropyWithLogits(NamedTuple):
+    loss: NDArray[_Any]
+    backprop: NDArray[_Any]
+
+def SparseSoftmaxCrossEntropyWithLogits(*, features: ArrayLike, labels: ArrayLike, name: str | None = None) -> _SparseSoftmaxCrossEntropyWithLogits:
+    """Give the cross entropy between one right class per row and the softmax of scores, with its gradient."""
+
+class _SparseSparseMaximum(NamedTuple):
+    output_indices: NDArray[_Any]
+    output_values: NDArray[_Any]
+
+def SparseSparseMaximum(*, a_indices: ArrayLike, a_values: ArrayLike, a_shape: ArrayLike, b_indices: ArrayLike, b_values: ArrayLike, b_shape: ArrayLike, name: str | None = None) -> _SparseSparseMaximum:
+    """Take the element-wise maximum of two sparse tensors of the same shape."""
+
+class _SparseSparseMinimum(NamedTuple):
+    output_indices: NDArray[_Any]
+    output_values: NDArray[_Any]
+
+def SparseSparseMinimum(*, a_indices: ArrayLike, a_values: ArrayLike, a_shape: ArrayLike, b_indices: ArrayLike, b_values: ArrayLike, b_shape: ArrayLike, name: str | None = None) -> _SparseSparseMinimum:
+    """Take the element-wise minimum of two sparse tensors of the same shape."""
+
+class _SparseSplit(NamedTuple):
+    output_indices: list[NDArray[_Any]]
+    output_values: list[NDArray[_Any]]
+    output_shape: list[NDArray[_Any]]
+
+def SparseSplit(*, split_dim: ArrayLike, indices: ArrayLike, values: ArrayLike, shape: ArrayLike, num_split: int, name: str | None = None) -> _SparseSplit:
+    """Cut a sparse tensor into pieces of nearly equal size along one axis."""
+
+def SparseTensorDenseAdd(*, a_indices: ArrayLike, a_values: ArrayLike, a_shape: ArrayLike, b: ArrayLike, name: str | None = None) -> NDArray[_Any]:
+    """Add a sparse tensor to a dense tensor of the same shape."""
+
+def SparseTensorDenseMatMul(*, a_indices: ArrayLike, a_values: ArrayLike, a_shape: ArrayLike, b: ArrayLike, adjoint_a: bool = False, adjoint_b: bool = False, name: str | None = None) -> NDArray[_Any]:
+    """Multiply a sparse matrix by a dense matrix."""
+
+def SparseToDense(*, sparse_indices: ArrayLike, output_shape: ArrayLike, sparse_values: ArrayLike, default_value: ArrayLike, validate_indices: bool = True, name: str | None = None) -> NDArray[_Any]:
+    """Build a dense tensor from a list of entries."""
+
+def Split(*, axis: ArrayLike, value: ArrayLike, num_split: int, name: str | None = None) -> list[NDArray[_Any]]:
+    """Cut a tensor along one axis into pieces of equal size."""
+
+def SplitV(*, value: ArrayLike, size_splits: ArrayLike, axis: ArrayLike, num_split: int, name: str | None = None) -> list[NDArray[_Any]]:
+    """Cut a tensor along one axis into pieces of given sizes."""
+
+def Sqrt(*, x: ArrayLike, name: str | None = None) -> NDArray[_Any]:
+    """Take the square root of each element."""
+
+def SqrtGrad(*, y: ArrayLike, dy: ArrayLike, name: str | None = None) -> NDArray[_Any]:
+    """Compute the gradient of `Sqrt` from its result."""
+
+def Square(*, x: ArrayLike, name: str | None = None) -> NDArray[_Any]:
+    """Multiply each element by itself."""
+
+def SquaredDifference(*, x: ArrayLike, y: ArrayLike, name: str | None = None) -> NDArray[_Any]:
+    """Square the magnitude of `x - y` element by element."""
+
+def Squeeze(*, input: ArrayLike, axis: Sequence[int] = (), name: str | None = None) -> NDArray[_Any]:
+    """Remove axes of size 1 from a tensor."""
+
+def StopGradient(*, input: ArrayLike, name: str | None = None) -> NDArray[_Any]:
+    """Return a tensor unchanged."""
+
+def StridedSlice(*, input: ArrayLike, begin: ArrayLike, end: ArrayLike, strides: ArrayLike, begin_mask: int = 0, end_mask: int = 0, ellipsis_mask: int = 0, new_axis_mask: int = 0, shrink_axis_mask: int = 0, name: str | None = None) -> NDArray[_Any]:
+    """Slice a tensor as a Python subscript such as `x[1:, ::-1, None]` does."""
+
+def StridedSliceGrad(*, shape: ArrayLike, begin: ArrayLike, end: ArrayLike, strides: ArrayLike, dy: ArrayLike, begin_mask: int = 0, end_mask: int = 0, ellipsis_mask: int = 0, new_axis_mask: int = 0, shrink_axis_mask: int = 0, name: str | None = None) -> NDArray[_Any]:
+    """Compute the gradient of `StridedSlice`: write `dy` into a slice of a tensor of zeros."""
+
+def Sub(*, x: ArrayLike, y: ArrayLike, name: str | None = None) -> NDArray[_Any]:
+    """Subtract `y` from `x` element by element."""
+
+def Sum(*, input: ArrayLike, axis: ArrayLike, keep_dims: bool = False, name: str | None = None) -> NDArray[_Any]:
+    """Add up the elements along some axes."""
+
+class _TakeManySparseFromTensorsMap(NamedTuple):
+    sparse_indices: NDArray[_Any]
+    sparse_values: NDArray[_Any]
+    sparse_shape: NDArray[_Any]
+
+def TakeManySparseFromTensorsMap(*, sparse_handles: ArrayLike, dtype: DTypeLike, container: str = '', shared_name: str = '', name: str | None = None) -> _TakeManySparseFromTensorsMap:
+    """Remove sparse tensors from a map and stack them into one batch."""
+
+def Tan(*, x: ArrayLike, name: str | None = None) -> NDArray[_Any]:
+    """Take the tangent of each element, an angle in radians."""
+
+def Tanh(*, x: ArrayLike, name: str | None = None) -> NDArray[_Any]:
+    """Take the hyperbolic tangent of each element."""
+
+def TanhGrad(*, y: ArrayLike, dy: ArrayLike, name: str | None = None) -> NDArray[_Any]:
+    """Compute the gradient of `Tanh` from its result."""
+
+def TensorScatterAdd(*, tensor: ArrayLike, indices: ArrayLike, updates: ArrayLike, bad_indices_policy: str = '', name: str | None = None) -> NDArray[_Any]:
+    """Add elements or slices to a tensor, at given index tuples."""
+
+def TensorScatterMax(*, tensor: ArrayLike, indices: ArrayLike, updates: ArrayLike, bad_indices_policy: str = '', name: str | None = None) -> NDArray[_Any]:
+    """Replace each indexed element by the greatest of itself and its updates."""
+
+def TensorScatterMin(*, tensor: ArrayLike, indices: ArrayLike, updates: ArrayLike, bad_indices_policy: str = '', name: str | None = None) -> NDArray[_Any]:
+    """Replace each indexed element by the least of itself and its updates."""
+
+def TensorScatterSub(*, tensor: ArrayLike, indices: ArrayLike, updates: ArrayLike, bad_indices_policy: str = '', name: str | None = None) -> NDArray[_Any]:
+    """Subtract elements or slices from a tensor, at given index tuples."""
+
+def TensorScatterUpdate(*, tensor: ArrayLike, indices: ArrayLike, updates: ArrayLike, bad_indices_policy: str = '', name: str | None = None) -> NDArray[_Any]:
+    """Replace elements or slices of a tensor, at given index tuples."""
+
+def TensorStridedSliceUpdate(*, input: ArrayLike, begin: ArrayLike, end: ArrayLike, strides: ArrayLike, value: ArrayLike, begin_mask: int = 0, end_mask: int = 0, ellipsis_mask: int = 0, new_axis_mask: int = 0, shrink_axis_mask: int = 0, name: str | None = None) -> NDArray[_Any]:
+    """Copy a tensor and overwrite a slice of the copy."""
+
+def Tile(*, input: ArrayLike, multiples: ArrayLike, name: str | None = None) -> NDArray[_Any]:
+    """Repeat a whole tensor along each of its axes."""
+
+class _TopKV2(NamedTuple):
+    values: NDArray[_Any]
+    indices: NDArray[_Any]
+
+def TopKV2(*, input: ArrayLike, k: ArrayLike, sorted: bool = True, index_type: DTypeLike = 'int32', name: str | None = None) -> _TopKV2:
+    """Find the `k` greatest elements of each row."""
+
+def Transpose(*, x: ArrayLike, perm: ArrayLike, name: str | None = None) -> NDArray[_Any]:
+    """Reorder the axes of a tensor."""
+
+def TruncateDiv(*, x: ArrayLike, y: ArrayLike, name: str | None = None) -> NDArray[_Any]:
+    """Divide `x` by `y` element by element, rounding towards zero to a whole number."""
+
+def TruncateMod(*, x: ArrayLike, y: ArrayLike, name: str | None = None) -> NDArray[_Any]:
+    """Give the remainder of dividing `x` by `y`, with the sign of `x`."""
+
+class _Unique(NamedTuple):
+    y: NDArray[_Any]
+    idx: NDArray[_Any]
+
+def Unique(*, x: ArrayLike, out_idx: DTypeLike = 'int32', name: str | None = None) -> _Unique:
+    """List the distinct elements of a vector, in order of first occurrence."""
+
+class _UniqueV2(NamedTuple):
+    y: NDArray[_Any]
+    idx: NDArray[_Any]
+
+def UniqueV2(*, x: ArrayLike, axis: ArrayLike, out_idx: DTypeLike = 'int32', name: str | None = None) -> _UniqueV2:
+    """List the distinct slices along an axis, in order of first occurrence."""
+
+class _UniqueWithCounts(NamedTuple):
+    y: NDArray[_Any]
+    idx: NDArray[_Any]
+    count: NDArray[_Any]  # type: ignore[assignment]
+
+def UniqueWithCounts(*, x: ArrayLike, out_idx: DTypeLike = 'int32', name: str | None = None) -> _UniqueWithCounts:
+    """List and count the distinct elements of a vector, in order of first occurrence."""
+
+class _UniqueWithCountsV2(NamedTuple):
+    y: NDArray[_Any]
+    idx: NDArray[_Any]
+    count: NDArray[_Any]  # type: ignore[assignment]
+
+def UniqueWithCountsV2(*, x: ArrayLike, axis: ArrayLike, out_idx: DTypeLike = 'int32', name: str | None = None) -> _UniqueWithCountsV2:
+    """List and count the distinct slices along an axis, in order of first occurrence."""
+
+def Unpack(*, value: ArrayLike, num: int, axis: int = 0, name: str | None = None) -> list[NDArray[_Any]]:
+    """Take a tensor apart along one axis, into one tensor for each index."""
+
+def UnravelIndex(*, indices: ArrayLike, dims: ArrayLike, name: str | None = None) -> NDArray[_Any]:
+    """Turn positions in row-major order into one index for each axis."""
+
+def UnsortedSegmentMax(*, data: ArrayLike, segment_ids: ArrayLike, num_segments: ArrayLike, name: str | None = None) -> NDArray[_Any]:
+    """Take the element-wise maximum of the rows of each segment, with ids in any order."""
+
+def UnsortedSegmentMin(*, data: ArrayLike, segment_ids: ArrayLike, num_segments: ArrayLike, name: str | None = None) -> NDArray[_Any]:
+    """Take the element-wise minimum of the rows of each segment, with ids in any order."""
+
+def UnsortedSegmentProd(*, data: ArrayLike, segment_ids: ArrayLike, num_segments: ArrayLike, name: str | None = None) -> NDArray[_Any]:
+    """Multiply the rows of each segment, with ids in any order."""
+
+def UnsortedSegmentSum(*, data: ArrayLike, segment_ids: ArrayLike, num_segments: ArrayLike, name: str | None = None) -> NDArray[_Any]:
+    """Add the rows of each segment, with ids in any order."""
+
+def UpperBound(*, sorted_inputs: ArrayLike, values: ArrayLike, out_type: DTypeLike = 'int32', name: str | None = None) -> NDArray[_Any]:
+    """Find the last place where each value could be inserted into a sorted row."""
+
+def Where(*, condition: ArrayLike, name: str | None = None) -> NDArray[_Any]:
+    """List the indices of the elements that are true or not zero."""
+
+def Xdivy(*, x: ArrayLike, y: ArrayLike, name: str | None = None) -> NDArray[_Any]:
+    """Divide `x` by `y` element by element, giving zero where `x` is zero."""
+
+def Xlog1py(*, x: ArrayLike, y: ArrayLike, name: str | None = None) -> NDArray[_Any]:
+    """Compute `x * log(1 + y)` element by element, giving zero where `x` is zero."""
+
+def Xlogy(*, x: ArrayLike, y: ArrayLike, name: str | None = None) -> NDArray[_Any]:
+    """Compute `x * log(y)` element by element, giving zero where `x` is zero."""
+
+def ZerosLike(*, x: ArrayLike, name: str | None = None) -> NDArray[_Any]:
+    """Make a tensor of zeros with the shape and data type of another."""
+
+def Zeta(*, x: ArrayLike, q: ArrayLike, name: str | None = None) -> NDArray[_Any]:
+    """Compute the Hurwitz zeta function, element by element."""
