@@ -38,7 +38,7 @@ class WorkerProcess:
             start_new_session=True,
         )
         self._arrivals = select.poll()  # `Connection.poll` builds a selector on every call
-        self._arrivals.register(self.connection)
+        self._arrivals.register(self.connection, select.POLLIN)
         far_end.close()
         os.close(lifeline)
         os.close(output)
