@@ -74,7 +74,7 @@ def TopKV2(
         indices: Their indices within the row.
 
     Unspecified:
-        nan-rank: In TensorFlow, the rank of NaN depends on its position. The reference ranks it below every number.
+        nan-rank: TensorFlow sorts NaN differently by its position. The reference puts it below every number.
         row-count-limit: TensorFlow's kernel refuses more rows than `index_type` can count. The reference has no
             such limit.
     """
