@@ -79,7 +79,7 @@ def describe_call(op: Op, inputs: Inputs, attributes: Mapping[str, Any]) -> Json
 
 
 def _output_dtypes(slot: TensorSlot, settled: Mapping[str, Any]) -> list[NumpyDType]:
-    dtype = settled[slot.variable] if slot.variable else slot.dtype
+    dtype: Any = settled[slot.variable] if slot.variable else slot.dtype
     if slot.form == "mixed-list":
         return list(dtype)
     return [np.dtype(dtype)] * (min(settled[slot.length], _MAX_OUTPUTS) if slot.length else 1)

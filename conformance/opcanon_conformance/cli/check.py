@@ -104,9 +104,12 @@ def _interruptible(signals: Sequence[int] = (signal.SIGINT, signal.SIGTERM)) -> 
         raise KeyboardInterrupt
 
     previous = {number: signal.signal(number, interrupt) for number in signals}
-    yield
-    for number, handler in previous.items():
-        signal.signal(number, handler)
+    try:
+        yield
+    finally:
+        for number, handler in previous.items():
+            if signal.getsignal(number) is interrupt:
+                signal.signal(number, handler)
 
 
 def _with_progress(results: Iterable[Result], total: int, label: str) -> Iterable[Result]:

@@ -73,8 +73,7 @@ def _smaller_arguments(call: Call) -> Iterator[Arguments]:
     # Axes of one size are often tied by a constraint, so they are cut together before they are cut alone.
     for size in sorted({size for tensor in places.values() for size in tensor.shape}, reverse=True):
         for part in _parts(size):
-            cut = {at: t[(*(part if n == size else slice(None) for n in t.shape), ...)] for at, t in places.items()}
-            yield changed(cut)
+            yield changed({place: _cut(tensor, size, part) for place, tensor in places.items()})
     for place, tensor in places.items():
         for axis, size in enumerate(tensor.shape):
             for part in _parts(size):
@@ -98,6 +97,11 @@ def _tensors(value: Any) -> list[tuple[int | None, Array]]:
 
 def _parts(size: int) -> list[slice]:
     return [slice(size // 2), slice(size // 2, None), slice(-1), slice(1, None)] if size > 1 else []
+
+
+def _cut(tensor: Array, size: int, part: slice) -> Array:
+    """`part` of every axis that has this size."""
+    return np.asarray(tensor[tuple(part if n == size else slice(None) for n in tensor.shape)], tensor.dtype)
 
 
 def _simpler_values(tensor: Array) -> Iterator[Array]:
