@@ -83,7 +83,7 @@ def FakeQuantWithMinMaxArgsGradient(
     """
     levels = fixed_levels(min, max, num_bits, narrow_range)
     require("same-shape", gradients.shape == inputs.shape)
-    return np.asarray(gradients * ((inputs >= levels.low) & (inputs <= levels.high)))
+    return np.asarray(gradients * within(inputs, levels))
 
 
 @op(
@@ -211,7 +211,6 @@ def shifted_levels(min: Array, max: Array, num_bits: int, narrow_range: bool) ->
     first, last = int(narrow_range), 2**num_bits - 1
     step, per_unit = (max - min) / (last - first), (last - first) / (max - min)
     unspecified("subnormal-step", lambda: is_subnormal(step) | is_subnormal(per_unit))
-    unspecified("undefined-shift", lambda: np.isinf(min) & np.isinf(step))
     zero_level = np.floor(wide(np.clip(first - min / step, first, last)) + 0.5).astype(float32)
     return Levels((first - zero_level) * step, (last - zero_level) * step, step, per_unit, (min == 0) & (max == 0))
 
@@ -229,6 +228,11 @@ def nearest_level(steps_above_lowest: Array, levels: Levels) -> Array:
     return np.asarray(np.floor(steps_above_lowest - steps_below_zero + 0.5) * levels.step)
 
 
+def within(inputs: Array, levels: Levels) -> Array:
+    unspecified("undefined-shift", lambda: np.isinf(levels.step) & np.isnan(levels.low) & np.isnan(levels.high))
+    return np.asarray((inputs >= levels.low) & (inputs <= levels.high))
+
+
 def range_gradients(gradients: Array, inputs: Array, levels: Levels) -> tuple[Array, Array, Array]:
     require("same-shape", gradients.shape == inputs.shape)
     axes = tuple(range(inputs.ndim - levels.step.ndim))
@@ -236,5 +240,5 @@ def range_gradients(gradients: Array, inputs: Array, levels: Levels) -> tuple[Ar
     def total(mask: Array) -> Array:
         return narrow(np.where(levels.unset, 0, np.sum(gradients * mask, axes, float64)), gradients.dtype)
 
-    inside = (inputs >= levels.low) & (inputs <= levels.high) | levels.unset
+    inside = within(inputs, levels) | levels.unset
     return gradients * inside, total(inputs < levels.low), total(inputs > levels.high)

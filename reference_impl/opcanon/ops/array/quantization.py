@@ -68,8 +68,8 @@ def QuantizeAndDequantizeV2(
     This computes the same as `QuantizeAndDequantizeV4`. Only their gradients differ.
     """
     require("axis-in-range", -1 <= axis < input.ndim)
-    unspecified("given-ranges", lambda: range_given and axis != -1)
     ends = given_range(input, input_min, input_max, axis) if range_given else None
+    unspecified("given-ranges", lambda: range_given and axis != -1)
     return round_to_levels(input, ends, axis, level_limits(num_bits, signed_input, narrow_range), round_mode)
 
 
@@ -127,8 +127,8 @@ def QuantizeAndDequantizeV4(
     `output = round(clip(input, first * step, last * step) / step) * step`
     """
     require("axis-in-range", -1 <= axis < input.ndim)
-    unspecified("given-ranges", lambda: range_given and axis != -1)
     ends = given_range(input, input_min, input_max, axis) if range_given else None
+    unspecified("given-ranges", lambda: range_given and axis != -1)
     return round_to_levels(input, ends, axis, level_limits(num_bits, signed_input, narrow_range), round_mode)
 
 
