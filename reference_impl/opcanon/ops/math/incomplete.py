@@ -118,6 +118,8 @@ def IgammaGradA(*, a: Tensor[T], x: Tensor[T]) -> Tensor[T]:
     """Take the derivative of `Igamma` with respect to `a`, element by element.
 
     The result is `0` where `x == 0`. Elsewhere it is NaN unless `a > 0` and `x > 0`.
+
+    At rare points, TensorFlow stops its iteration early and misses the tolerance. No case holds such a point.
     """
     gamma_operands(a, x)
     return rounded_once(igamma_slope, a, x)
