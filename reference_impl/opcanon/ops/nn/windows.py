@@ -96,10 +96,10 @@ def sliding_windows(
 def spatial_pads(explicit_paddings: Sequence[int], rank: int, data_format: str) -> list[tuple[int, int]]:
     """The padding before and after each spatial axis."""
     require("two-pads-per-axis", len(explicit_paddings) == 2 * rank)
-    require("pads-not-negative", min(explicit_paddings) >= 0)
     pairs = list(zip(explicit_paddings[::2], explicit_paddings[1::2], strict=True))
     batch_pads, *pads, channel_pads = reordered(pairs, data_format)
     require("only-spatial-pads", batch_pads == channel_pads == (0, 0))
+    require("pads-not-negative", min(explicit_paddings) >= 0)
     return pads
 
 
