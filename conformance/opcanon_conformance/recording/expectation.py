@@ -106,7 +106,7 @@ def variable_dtypes(op: Op, step: Step) -> dict[str, list[NumpyDType]]:
 
 def _label(op: Op, steps: list[Step]) -> str:
     step = next(step for step in steps if step.op == op.name)
-    taken = next(iter(variable_dtypes(op, step).values()), [])
+    taken = variable_dtypes(op, step)[op.data_variable] if op.data_variable else []
     return NAMES[taken[0] if taken else next(iter(op.dtypes))]
 
 

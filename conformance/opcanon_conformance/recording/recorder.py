@@ -144,7 +144,7 @@ def _implied_cases(op: Op, cases: list[Case]) -> Iterator[Case]:
 
     valid_cases = [case for case in cases if case.level != "invalid"]
     for variable, dtype in missing_dtypes(op, valid_cases):
-        if variable != next(iter(op.variables)):
+        if variable != op.data_variable:
             variants = (completion.retyped(op, base, variable, dtype) for base in bases)
             yield from first(variants, lambda case: case.level == "required")
     broken = {case.constraint for case in cases}

@@ -28,7 +28,7 @@ def perturbed(op: Op, sample: Sample, draw: Draw) -> Sample:
         how, arguments[name] = "value", _attribute(op, attribute, arguments.get(name, attribute.default), draw)
     else:
         # An extreme size or index asks for memory, not for a result.
-        is_data = not slots[name].static and slots[name].variable == next(iter(op.variables), "")
+        is_data = not slots[name].static and slots[name].variable == (op.data_variable or "")
         how, arguments[name] = _input(arguments[name], is_data, draw)
     calls = (*sample.calls[:position], Call(op.name, arguments), *sample.calls[position + 1 :])
     return replace(sample, name=f"{sample.name}+{name}-{how}", calls=calls)

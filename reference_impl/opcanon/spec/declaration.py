@@ -62,11 +62,18 @@ class Op:
     def topic(self) -> str:
         return self.body.__module__.split(".")[-1]
 
+    @cached_property
+    def data_variable(self) -> str | None:
+        """The first dtype variable, unless it only says how parameters such as axes are written."""
+        first = next(iter(self.variables), None)
+        typed = [slot for slot in (*self.signature.inputs, *self.signature.outputs) if slot.variable == first]
+        return None if all(slot.static for slot in typed) else first
+
     @property
     def dtypes(self) -> DTypes:
-        """The dtypes that cases are labelled with: those of the first variable, or of the first input."""
-        if self.variables:
-            return next(iter(self.variables.values()))
+        """The dtypes that cases are labelled with: those of the data variable, or of the first input."""
+        if self.data_variable:
+            return self.variables[self.data_variable]
         return DTypes(cast(NumpyDType, self.signature.inputs[0].dtype))
 
     @cached_property

@@ -91,7 +91,7 @@ def _input(op: Op, draw: Draw, dtype: NumpyDType, shape: tuple[int, ...], axis: 
 
 @samples_of(*REDUCTIONS)
 def layouts(op: Op, draw: Draw) -> Samples:
-    among = DTypes(bool_) if op.name in ("All", "Any") else op.dtypes
+    among = op.dtypes
     example = [[True, False], [True, True], [False, False]] if bool_ in among else tensor([[3, 4], [6, 8]], float32)
     yield valid("example", input=example, axis=[1])
     for name, (shape, axis) in LAYOUTS.items():
