@@ -241,17 +241,25 @@ def _dispatch(symbol: str, left: Any, right: Any) -> Any:
     kinds = (None if unary else _kind(left), _kind(right))
     parts = [operand.values if isinstance(operand, SparseTensor) else operand for operand in operands]
     dtype = next(part.dtype for part in parts if isinstance(part, DenseTensor))
-    arrays = [to_array(part, dtype) for part in parts]
+    keeps_own_dtype = symbol == "*" and dtype == dtypes.bool_
+    arrays = [to_array(part, None if keeps_own_dtype else dtype) for part in parts]
+    if symbol == "*" and "sparse" not in kinds and sum(array.dtype == dtypes.bool_ for array in arrays) == 1:
+        product = get_op("Mul").run({"x": _cast(arrays[0], "int32"), "y": _cast(arrays[1], "int32")})
+        return DenseTensor(_cast(product, "bool"))
     rule = find_rule(symbol, *kinds, dtype_name(dtype), max(array.ndim for array in arrays))
     if rule is None:
         raise ArgumentTypeError(f"no op computes {kinds[0]} {symbol} {kinds[1]}; see `opcanon show '{symbol}'`")
     if rule.cast_to and arrays[0].dtype == arrays[1].dtype:
-        arrays = [get_op("Cast").run({"x": array, "DstT": rule.cast_to}) for array in arrays]
+        arrays = [_cast(array, rule.cast_to) for array in arrays]
     if "sparse" not in kinds:
         return _call_dense(rule, arrays)
     sparse, (values, dense) = (left, arrays) if kinds[0] == "sparse" else (right, reversed(arrays))
     arguments = {"sp_indices": sparse.indices, "sp_values": values, "sp_shape": sparse.dense_shape, "dense": dense}
     return SparseTensor(sparse.indices, get_op(rule.op).run(arguments), sparse.dense_shape)
+
+
+def _cast(array: Array, dtype: str) -> Array:
+    return get_op("Cast").run({"x": array, "DstT": dtype})
 
 
 def _call_dense(rule: Rule, arrays: list[Array]) -> DenseTensor:

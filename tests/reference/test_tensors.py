@@ -30,6 +30,7 @@ def test_star_multiplies_numbers_and_ands_booleans():
     assert np.asarray(constant([1.0, 2.0]) * 3).tolist() == [3, 6]
     assert np.asarray(np.float32([1, 2]) * constant(3.0)).tolist() == [3, 6]
     assert np.asarray(constant([True, True]) * constant([True, False])).tolist() == [True, False]
+    assert np.asarray(constant([True, True]) * constant([0.5, 2.0])).tolist() == [False, True]
 
 
 @pytest.mark.parametrize(
@@ -168,7 +169,7 @@ def test_the_table_names_the_op_that_tensorflow_calls(tf):
             continue
         dtype = rule.dtypes[0] if rule.dtypes else "int32" if rule.symbol in "&|^~" else "float32"
         array = operand(dtypes.BY_NAME[dtype], (2,) * max(rule.min_rank, 2), 0)
-        with tf.Graph().as_default():
+        with tf.__internal__.FuncGraph("rule").as_default():
             dense = tf.compat.v1.placeholder(dtype, array.shape)
             kinds = {"dense": dense, "sparse": tf.SparseTensor([[0, 0]], array[0, :1].ravel()[:1], [2, 2])}
             result = (
@@ -176,4 +177,8 @@ def test_the_table_names_the_op_that_tensorflow_calls(tf):
                 if rule.left is None
                 else BINARY[rule.symbol](kinds[rule.left], kinds[rule.right])
             )
+            if (rule.symbol, rule.op) == ("*", "LogicalAnd"):
+                # The same function by another route, as the Operators page says.
+                assert (result.op.type, result.op.inputs[0].op.type) == ("Cast", "Mul")
+                continue
             assert (result.values if isinstance(result, tf.SparseTensor) else result).op.type == rule.op, rule
