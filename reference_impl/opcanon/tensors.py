@@ -241,7 +241,7 @@ def _dispatch(symbol: str, left: Any, right: Any) -> Any:
     kinds = (None if unary else _kind(left), _kind(right))
     parts = [operand.values if isinstance(operand, SparseTensor) else operand for operand in operands]
     dtype = next(part.dtype for part in parts if isinstance(part, DenseTensor))
-    keeps_own_dtype = symbol == "*" and dtype == dtypes.bool_
+    keeps_own_dtype = (symbol, kinds[0], dtype) == ("*", "dense", dtypes.bool_)
     arrays = [to_array(part, None if keeps_own_dtype else dtype) for part in parts]
     if symbol == "*" and "sparse" not in kinds and sum(array.dtype == dtypes.bool_ for array in arrays) == 1:
         product = get_op("Mul").run({"x": _cast(arrays[0], "int32"), "y": _cast(arrays[1], "int32")})
