@@ -4,8 +4,13 @@ LIGHT := .venv
 FULL := .venv-full
 # The ops that `make ops`, `make crosscheck` and `make mutants` work on; all by default.
 OPS ?=
+# Arguments for `make bench`: globs of ops or parts, or --write to update docs/guides/performance.md.
+BENCH ?=
+NATIVE := reference_impl/opcanon/native
+# An install compiles the kernels, so it is repeated when they change.
+PACKAGE := pyproject.toml hatch_build.py $(NATIVE)/build.py $(wildcard $(NATIVE)/c/*)
 
-.PHONY: check test lint docs test-site test-browser test-install test-tensorflow test-backends \
+.PHONY: check test test-pure lint docs test-site test-browser test-install test-tensorflow test-backends \
 	test-sanitized crosscheck mutants bench ops clean
 
 check: $(LIGHT)/.core
@@ -13,6 +18,22 @@ check: $(LIGHT)/.core
 
 test: $(LIGHT)/.dev
 	$(LIGHT)/bin/pytest -n auto
+
+test-pure: $(LIGHT)/.dev
+	OPCANON_PURE=1 $(LIGHT)/bin/opcanon check --strict
+	OPCANON_PURE=1 $(LIGHT)/bin/pytest -n auto tests/reference
+
+# Builds in a copy of the package. Python itself leaks at exit, and pytest would swallow a sanitizer's report.
+test-sanitized: $(LIGHT)/.dev
+	rm -rf build/sanitized && mkdir -p build/sanitized && cp -R reference_impl/opcanon build/sanitized
+	$(LIGHT)/bin/python build/sanitized/opcanon/native/build.py -O1 -g -Wall -Wextra -Werror \
+		-fsanitize=address,undefined -fno-sanitize-recover=all
+	PYTHONPATH=build/sanitized PYTHONMALLOC=malloc ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1 \
+		LD_PRELOAD="$$($(CC) -print-file-name=libasan.so) $$($(CC) -print-file-name=libstdc++.so.6)" \
+		$(LIGHT)/bin/pytest --capture=sys tests/reference/test_native*.py
+
+bench: $(FULL)/.bench
+	$(FULL)/bin/python -m tests.benchmarks $(BENCH)
 
 lint: $(LIGHT)/.docs
 	$(LIGHT)/bin/ruff check .
@@ -61,13 +82,14 @@ $(LIGHT)/.dev: WHAT = .[dev]
 $(LIGHT)/.docs: WHAT = .[dev,docs]
 $(LIGHT)/.browser: WHAT = .[dev,docs,browser]
 $(FULL)/.tensorflow: WHAT = .[dev,tensorflow]
+$(FULL)/.bench: WHAT = .[dev,bench]
 $(FULL)/.backends: WHAT = .[dev,xla,litert,onnxruntime,openvino]
 INSTALL = $(@D)/bin/pip install --quiet --disable-pip-version-check --editable '$(WHAT)' && touch $@
 
-$(addprefix $(LIGHT)/,.core .dev .docs .browser): pyproject.toml | $(LIGHT)/pyvenv.cfg
+$(addprefix $(LIGHT)/,.core .dev .docs .browser): $(PACKAGE) | $(LIGHT)/pyvenv.cfg
 	$(INSTALL)
 
-$(addprefix $(FULL)/,.tensorflow .backends): pyproject.toml | $(FULL)/pyvenv.cfg
+$(addprefix $(FULL)/,.tensorflow .bench .backends): $(PACKAGE) | $(FULL)/pyvenv.cfg
 	$(INSTALL)
 
 conformance/adapters/tfjs/node_modules: conformance/adapters/tfjs/package.json

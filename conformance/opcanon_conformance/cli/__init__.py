@@ -8,6 +8,7 @@ import sys
 import click
 
 import opcanon
+from opcanon import native
 from opcanon.errors import OpError
 from opcanon_conformance.errors import UserError
 
@@ -43,7 +44,7 @@ class _LazyGroup(click.Group):
 
 
 @click.group(cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
-@click.version_option(opcanon.__version__, prog_name="opcanon")
+@click.version_option(opcanon.__version__, prog_name="opcanon", message=f"%(prog)s %(version)s ({native.status()})")
 def cli() -> None:
     """An executable specification of TensorFlow's ops: check a backend, run an op, read its page."""
 

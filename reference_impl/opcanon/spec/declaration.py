@@ -37,7 +37,8 @@ class Op:
         narrowed: Sequence[str],
         stateful: bool,
     ) -> None:
-        self.body = body
+        self.body: Callable[..., Any] = getattr(body, "__wrapped__", body)  # the definition, without a native twin
+        self._compute = body
         self.name = body.__name__
         self.variables = variables
         self.accuracy = accuracy
@@ -95,7 +96,7 @@ class Op:
     @np.errstate(all="ignore")
     def run(self, given: Mapping[str, Any]) -> Any:
         try:
-            result = self.body(**self.binder.bind(given))
+            result = self._compute(**self.binder.bind(given))
             if len(self.output_names) == 1:
                 return _finished(result)
             return self._result_type._make(map(_finished, result))

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from opcanon.native import accelerated, sparse_twins
 from opcanon.ops.sparse import arithmetic
 from opcanon.ops.sparse.coordinates import (
     ascending,
@@ -106,6 +107,7 @@ def _picked(sequences: Sequences, numbers: Array) -> Sequences:
     return Sequences(values, taken_or_zero(starts, numbers), taken_or_zero(lengths, numbers))
 
 
+@accelerated(sparse_twins.levenshtein)
 def levenshtein(left: Sequences, right: Sequences) -> Array:
     """The usual table, filled one row at a time for all pairs at once, with their rows laid end to end."""
     if not (len(left.values) and len(right.values)):

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from opcanon.native import accelerated, row_twins
 from opcanon.spec import Array, int64, require, unspecified
 
 SHARED_TEXT = {
@@ -16,6 +17,7 @@ SHARED_TEXT = {
 }
 
 
+@accelerated(row_twins.slice_numbers)
 def slice_numbers(indices: Array, shape: Sequence[int], bad_indices_policy: str) -> tuple[Array, Array]:
     """Each tuple's slice, numbered in row-major order, and whether it is in range. If not, its number is 0."""
     require("known-policy", bad_indices_policy in ("", "DEFAULT", "ERROR", "IGNORE"))

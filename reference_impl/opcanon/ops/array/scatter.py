@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from opcanon.native import accelerated, row_twins
 from opcanon.ops.array import index_tuples
 from opcanon.ops.array.index_tuples import as_slices, slice_numbers
 from opcanon.spec import (
@@ -224,6 +225,7 @@ def wrapped_updates(x: Array, i: Array, v: Array) -> tuple[Array, Array]:
     return i.astype(int64) % max(len(x), 1), as_slices(v, 1)
 
 
+@accelerated(row_twins.replaced)
 def replaced(tensor: Array, numbers: Array, rows: Array) -> Array:
     """A copy of `tensor` in which each row replaces its slice, in order."""
     output = tensor.copy()
@@ -232,6 +234,7 @@ def replaced(tensor: Array, numbers: Array, rows: Array) -> Array:
     return output
 
 
+@accelerated(row_twins.combined)
 def combined(combine: np.ufunc, tensor: Array, numbers: Array, rows: Array) -> Array:
     """A copy of `tensor` in which each row is combined into its slice, in order and in wide precision."""
     output = tensor.copy()

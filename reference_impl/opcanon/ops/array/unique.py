@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from opcanon.native import accelerated, row_twins
 from opcanon.spec import (
     EXACT,
     FLOATS,
@@ -139,6 +140,7 @@ def optional_axis(axis: Array, rank: int) -> int:
     return valid_axis(axis[0], rank) if axis.size else 0
 
 
+@accelerated(row_twins.distinct_slices)
 def distinct_slices(x: Array, axis: int) -> tuple[Array, Array]:
     """The distinct slices along `axis`, and each slice's index among them."""
     count = x.shape[axis]

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from opcanon.ops.array.search import insertion_points
+from opcanon.ops.math.row_groups import rounded_sums
 from opcanon.ops.sparse.coordinates import in_bounds, sparse_parts
 from opcanon.spec import (
     EXACT,
@@ -31,7 +32,6 @@ from opcanon.spec import (
     op,
     quirk,
     require,
-    wide,
 )
 
 COUNTS = INDEX | float32 | float64
@@ -153,15 +153,13 @@ def bin_totals(
 ) -> Array:
     """A tensor of `shape` in which each element's weight is added to its bin, in its row."""
     shape, bins = allocatable(shape), bins.reshape(-1)
-    counted = (bins >= 0) & (bins < shape[-1])
+    inside = (bins >= 0) & (bins < shape[-1])
+    counted = slice(None) if inside.all() else inside
     cells = (bins if rows is None else rows * shape[-1] + bins)[counted]
     if binary_output or not weights.size:
         totals = np.bincount(cells, minlength=math.prod(shape))
         return narrow(totals > 0 if binary_output else totals, weights.dtype).reshape(shape)
-    terms = wide(weights.reshape(-1)[counted])
-    sums = np.zeros(math.prod(shape), terms.dtype)
-    np.add.at(sums, cells, terms)
-    return narrow(sums, weights.dtype).reshape(shape)
+    return rounded_sums(weights.reshape(-1)[counted], cells, math.prod(shape)).reshape(shape)
 
 
 @op(T=COUNTS, accuracy=EXACT, related="UpperBound HistogramFixedWidth")

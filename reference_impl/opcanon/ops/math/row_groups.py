@@ -4,7 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from opcanon.spec import Array, Exact, allocatable, wide
+from opcanon.native import accelerated, row_twins
+from opcanon.spec import Array, Exact, allocatable, narrow, wide
 
 SELECTED = Exact(any_zero=True, reason="Where zeros of both signs tie, either may be taken.")
 
@@ -31,8 +32,23 @@ def summed_rows(
     return sums.reshape(count, -1).view(rows.dtype).reshape(shape)
 
 
+@accelerated(row_twins.rounded_sums)
+def rounded_sums(
+    data: Array,
+    targets: Array,
+    count: int,
+    sources: Array | None = None,
+    weights: Array | None = None,
+    divisors: Array | None = None,
+) -> Array:
+    """`summed_rows`, over `divisors` if there are any, rounded once."""
+    sums = summed_rows(data, targets, count, sources, weights)
+    return narrow(sums if divisors is None else sums / divisors, data.dtype)
+
+
+@accelerated(row_twins.reduced_rows)
 def reduced_rows(combine: np.ufunc, data: Array, targets: Array, count: int, empty: Any) -> Array:
-    """`count` rows in wide precision, each combining the rows of `data` that target it, or else `empty`."""
+    """`count` rows, each combining the rows of `data` that target it and rounded once, or else `empty`."""
     if (targets[1:] < targets[:-1]).any():
         order = np.argsort(targets, kind="stable")
         data, targets = data[order], targets[order]
@@ -41,7 +57,7 @@ def reduced_rows(combine: np.ufunc, data: Array, targets: Array, count: int, emp
     if data.size:
         starts = np.flatnonzero(np.diff(targets, prepend=-1))
         result[targets[starts]] = combine.reduceat(rows, starts, dtype=rows.dtype)
-    return result
+    return narrow(result, data.dtype)
 
 
 def group_sizes(targets: Array, count: int, rank: int = 1) -> Array:

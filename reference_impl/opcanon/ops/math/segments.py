@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from opcanon.ops.math.row_groups import SELECTED, group_sizes, reduced_rows, summed_rows
+from opcanon.ops.math.row_groups import SELECTED, group_sizes, reduced_rows, rounded_sums, summed_rows
 from opcanon.spec import (
     COMPLEX,
     FLOATS,
@@ -114,7 +114,7 @@ def unsorted_segments(data: Array, segment_ids: Array, num_segments: Array) -> t
 
 def segment_products(rows: Array, ids: Array, count: int) -> Array:
     unspecified_elements("fragile-product", lambda: rows.dtype in INEXACT and _fragile(rows, ids, count))
-    return narrow(reduced_rows(np.multiply, rows, ids, count, 1), rows.dtype)
+    return reduced_rows(np.multiply, rows, ids, count, 1)
 
 
 def _fragile(rows: Array, ids: Array, count: int) -> Any:
@@ -136,7 +136,7 @@ def SegmentSum(*, data: Tensor[T], segment_ids: Tensor[Tindices]) -> Tensor[T]:
     Integer results wrap around.
     """
     count = sorted_segments(segment_ids, row_count(data))
-    return narrow(summed_rows(data, segment_ids, count), data.dtype)
+    return rounded_sums(data, segment_ids, count)
 
 
 @op(T=NUMBERS, Tindices=INDEX, accuracy=Summed("data", terms=terms_of_mean), related="SparseSegmentMean SegmentSum")
@@ -155,9 +155,11 @@ def SegmentMean(*, data: Tensor[T], segment_ids: Tensor[Tindices]) -> Tensor[T]:
         complex-not-finite: Dividing a complex sum that is not finite may turn either part into NaN.
     """
     count = sorted_segments(segment_ids, row_count(data))
-    sums = summed_rows(data, segment_ids, count)
     sizes = np.maximum(group_sizes(segment_ids, count, data.ndim), 1)
     unspecified("segment-too-long", lambda: data.dtype in REALS and sizes > float(highest(data.dtype)))
+    if data.dtype in FLOATS:
+        return rounded_sums(data, segment_ids, count, divisors=sizes)
+    sums = summed_rows(data, segment_ids, count)
     unspecified_elements("complex-not-finite", lambda: data.dtype in COMPLEX and ~np.isfinite(sums))
     if data.dtype in INTEGERS:
         sizes = sizes.astype(uint64 if data.dtype in UNSIGNED else int64)
@@ -190,7 +192,7 @@ def SegmentMax(*, data: Tensor[T], segment_ids: Tensor[Tindices]) -> Tensor[T]:
     A NaN in a segment gives NaN.
     """
     count = sorted_segments(segment_ids, row_count(data))
-    return narrow(reduced_rows(np.maximum, data, segment_ids, count, 0), data.dtype)
+    return reduced_rows(np.maximum, data, segment_ids, count, 0)
 
 
 @op(T=REALS, Tindices=INDEX, accuracy=SELECTED, related="UnsortedSegmentMin SegmentMax")
@@ -204,7 +206,7 @@ def SegmentMin(*, data: Tensor[T], segment_ids: Tensor[Tindices]) -> Tensor[T]:
     A NaN in a segment gives NaN.
     """
     count = sorted_segments(segment_ids, row_count(data))
-    return narrow(reduced_rows(np.minimum, data, segment_ids, count, 0), data.dtype)
+    return reduced_rows(np.minimum, data, segment_ids, count, 0)
 
 
 @op(
@@ -230,7 +232,7 @@ def UnsortedSegmentSum(
             id is left out.
     """
     rows, ids, count = unsorted_segments(data, segment_ids, num_segments)
-    return narrow(summed_rows(rows, ids, count), data.dtype)
+    return rounded_sums(rows, ids, count)
 
 
 @op(
@@ -284,10 +286,10 @@ def UnsortedSegmentMax(
             id is left out.
     """
     rows, ids, count = unsorted_segments(data, segment_ids, num_segments)
-    start = wide(np.asarray(lowest(data.dtype)))
+    start = lowest(data.dtype)
     result = reduced_rows(np.maximum, rows, ids, count, start)
     quirk("infinity-becomes-finite", lambda: result < start)
-    return narrow(np.maximum(result, start, out=result), data.dtype)
+    return np.maximum(result, start, out=result)
 
 
 @op(
@@ -315,7 +317,7 @@ def UnsortedSegmentMin(
             id is left out.
     """
     rows, ids, count = unsorted_segments(data, segment_ids, num_segments)
-    start = wide(np.asarray(highest(data.dtype)))
+    start = highest(data.dtype)
     result = reduced_rows(np.minimum, rows, ids, count, start)
     quirk("infinity-becomes-finite", lambda: result > start)
-    return narrow(np.minimum(result, start, out=result), data.dtype)
+    return np.minimum(result, start, out=result)

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from opcanon.ops.math import segments
-from opcanon.ops.math.row_groups import group_sizes, summed_rows
+from opcanon.ops.math.row_groups import group_sizes, rounded_sums, summed_rows
 from opcanon.ops.math.segments import Tnumsegments, row_count, segment_count, sorted_segments, terms_of_mean
 from opcanon.spec import (
     FLOATS,
@@ -24,7 +24,6 @@ from opcanon.spec import (
     float64,
     int32,
     int64,
-    narrow,
     op,
     quirk,
     require,
@@ -79,10 +78,8 @@ def padded_segments(data: Array, indices: Array, segment_ids: Array, num_segment
 
 def scaled_sums(data: Array, indices: Array, segment_ids: Array, count: int, power: float) -> Array:
     """Each segment's sum, divided by its length to the `power`."""
-    sums = summed_rows(data, segment_ids, count, indices)
-    if power:
-        sums /= np.maximum(group_sizes(segment_ids, count, data.ndim), 1) ** power
-    return narrow(sums, data.dtype)
+    divisors = np.maximum(group_sizes(segment_ids, count, data.ndim), 1) ** power if power else None
+    return rounded_sums(data, segment_ids, count, indices, divisors=divisors)
 
 
 def gradient_routes(grad: Array, indices: Array, segment_ids: Array, data_rows: Array) -> tuple[Array, Array]:
@@ -101,9 +98,9 @@ def gradient_routes(grad: Array, indices: Array, segment_ids: Array, data_rows: 
 
 
 def spread_rows(grad: Array, targets: Array, segment_ids: Array, rows: int, power: float) -> Array:
-    weights = np.bincount(segment_ids)[segment_ids] ** -float(power)
+    weights = (np.bincount(segment_ids) ** -float(power))[segment_ids]
     unspecified_elements("subnormal-terms", lambda: _flushable(grad[segment_ids], weights, targets, rows))
-    return narrow(summed_rows(grad, targets, rows, segment_ids, weights), grad.dtype)
+    return rounded_sums(grad, targets, rows, segment_ids, weights)
 
 
 def _flushable(gathered: Array, weights: Array, targets: Array, rows: int) -> Array:

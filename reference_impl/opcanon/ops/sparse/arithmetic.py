@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from opcanon.native import accelerated, sparse_twins
 from opcanon.ops.math.row_groups import SELECTED
 from opcanon.ops.sparse import coordinates
 from opcanon.ops.sparse.coordinates import ascending, find_rows, in_bounds, merge_entries, sparse_parts, taken_or_zero
@@ -61,6 +62,7 @@ SHARED_TEXT = {
     accuracy=Ulps(0),
     related="SparseAddGrad SparseTensorDenseAdd SparseReorder SparseDenseCwiseMul",
 )
+@accelerated(sparse_twins.add)
 def SparseAdd(
     *,
     a_indices: Tensor[Int64],
@@ -157,6 +159,7 @@ def _walk_unsorted(a: Array, b: Array, sums: Array) -> list[Array]:
 
 
 @op(T=REALS, outputs="output_indices output_values", accuracy=SELECTED, related="SparseSparseMinimum SparseAdd")
+@accelerated(sparse_twins.maximum)
 def SparseSparseMaximum(
     *,
     a_indices: Tensor[Int64],
@@ -178,6 +181,7 @@ def SparseSparseMaximum(
 
 
 @op(T=REALS, outputs="output_indices output_values", accuracy=SELECTED, related="SparseSparseMaximum SparseAdd")
+@accelerated(sparse_twins.minimum)
 def SparseSparseMinimum(
     *,
     a_indices: Tensor[Int64],
@@ -261,6 +265,7 @@ def SparseDenseCwiseDiv(
     return (sp_values - np.fmod(sp_values, divisors)) // divisors
 
 
+@accelerated(sparse_twins.dense_at_entries)
 def dense_at_entries(indices: Array, values: Array, shape: Array, dense: Array) -> Array:
     """The element of the broadcast `dense` at each entry, without building the broadcast."""
     sparse_parts(indices, values, shape)

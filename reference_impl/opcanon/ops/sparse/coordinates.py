@@ -5,6 +5,7 @@ import math
 
 import numpy as np
 
+from opcanon.native import accelerated, sparse_twins
 from opcanon.spec import Array, int8, int64, require
 
 INDICES_TEXT = "The indices of the sparse tensor's entries, with shape `[entries, rank]`."
@@ -45,16 +46,19 @@ def row_major_strides(shape: Array) -> Array:
     return np.append(np.cumprod(shape[:0:-1])[::-1], 1)[: len(shape)]
 
 
+@accelerated(sparse_twins.flat_positions)
 def flat_positions(indices: Array, shape: Array) -> Array:
     """The row-major position of each index."""
     return indices.astype(int64, copy=False) @ row_major_strides(shape.astype(int64))
 
 
+@accelerated(sparse_twins.in_bounds)
 def in_bounds(indices: Array, shape: Array) -> Array:
     """For each coordinate, whether it lies inside the dense shape."""
     return (indices >= 0) & (indices < shape)
 
 
+@accelerated(sparse_twins.compare_rows)
 def compare_rows(left: Array, right: Array) -> Array:
     """-1, 0 or 1 for each pair of indices, by lexicographic order."""
     order = np.zeros(len(left), int8)
@@ -69,6 +73,7 @@ def ascending(indices: Array) -> Array:
     return compare_rows(indices[:-1], indices[1:]) < 0
 
 
+@accelerated(sparse_twins.lexicographic_order)
 def lexicographic_order(indices: Array) -> Array:
     """The permutation that sorts indices. Equal ones keep their order."""
     if not indices.size:
@@ -86,6 +91,7 @@ def run_starts(indices: Array) -> Array:
     return first
 
 
+@accelerated(sparse_twins.distinct_rows)
 def distinct_rows(indices: Array) -> tuple[Array, Array]:
     """The distinct indices in lexicographic order, and the number of each index among them."""
     order = lexicographic_order(indices)
@@ -108,6 +114,7 @@ def taken_or_zero(values: Array, positions: Array) -> Array:
     return np.concatenate([values, np.zeros(1, values.dtype)])[positions]
 
 
+@accelerated(sparse_twins.merge_entries)
 def merge_entries(a: Array, b: Array) -> tuple[Array, Array]:
     """Merge two lists of indices. For each merged entry: its row in `a` and its row in `b`, or -1."""
     if not (ascending(a).all() and ascending(b).all()):

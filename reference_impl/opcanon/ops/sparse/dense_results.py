@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from opcanon.ops.math.row_groups import summed_rows
+from opcanon.ops.math.row_groups import rounded_sums, summed_rows
 from opcanon.ops.sparse import arithmetic
 from opcanon.ops.sparse.coordinates import ascending, element_count, flat_positions, in_bounds, sparse_parts
 from opcanon.spec import (
@@ -154,6 +154,6 @@ def SparseTensorDenseMatMul(
         quirk("unchecked-when-empty", lambda: len(a_indices) > 0 and ~in_bounds(a_indices, a_shape))
         return np.zeros(allocatable((rows, b.shape[1])), b.dtype)
     require("indices-in-bounds", in_bounds(a_indices, a_shape))
-    product = summed_rows(b, a_indices[:, 0], rows, sources=a_indices[:, 1], weights=a_values)
-    unspecified_elements("complex-not-finite", lambda: b.dtype in COMPLEX and ~np.isfinite(product))
-    return narrow(product, b.dtype)
+    terms = b, a_indices[:, 0], rows, a_indices[:, 1], a_values
+    unspecified_elements("complex-not-finite", lambda: b.dtype in COMPLEX and ~np.isfinite(summed_rows(*terms)))
+    return rounded_sums(*terms)

@@ -56,7 +56,7 @@ def SparseReorder(
     sparse_parts(input_indices, input_values, input_shape)
     quirk("unchecked-bounds", lambda: ~in_bounds(input_indices, input_shape))
     order = lexicographic_order(input_indices)
-    return input_indices[order], input_values[order]
+    return input_indices.take(order, 0), input_values.take(order)
 
 
 @op(outputs="output_indices output_shape", accuracy=EXACT, related="Reshape SparseReorder")
@@ -134,7 +134,7 @@ def SparseFillEmptyRows(
     order = np.argsort(all_indices[:, 0], kind="stable")
     places = np.empty_like(order)
     places[order] = np.arange(len(order))
-    return all_indices[order], all_values[order], empty, places[: len(indices)]
+    return all_indices.take(order, 0), all_values.take(order), empty, places[: len(indices)]
 
 
 @op(

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from opcanon.ops.math.row_groups import SELECTED, group_sizes, reduced_rows, summed_rows
+from opcanon.ops.math.row_groups import SELECTED, group_sizes, reduced_rows, rounded_sums
 from opcanon.ops.sparse import coordinates
 from opcanon.ops.sparse.coordinates import (
     ascending,
@@ -61,7 +61,7 @@ def reduced_entries(
     quirk("unchecked-bounds", lambda: ~in_bounds(indices, shape))
     if keep_dims:
         return *distinct_rows(indices * kept), np.where(kept, shape, 1)
-    return *distinct_rows(indices[:, kept]), shape[kept]
+    return *distinct_rows(indices.compress(kept, 1)), shape[kept]
 
 
 def densified(indices: Array, values: Array, shape: Array) -> Array:
@@ -92,7 +92,7 @@ def SparseReduceSum(
     An element that no entry reaches is 0.
     """
     indices, groups, shape = reduced_entries(input_indices, input_values, input_shape, reduction_axes, keep_dims)
-    values = narrow(summed_rows(input_values, groups, len(indices)), input_values.dtype)
+    values = rounded_sums(input_values, groups, len(indices))
     return densified(indices, values, shape)
 
 
@@ -112,7 +112,7 @@ def SparseReduceSumSparse(
     The result is in lexicographic order. It has an entry wherever one arrives, even if its value is 0.
     """
     indices, groups, shape = reduced_entries(input_indices, input_values, input_shape, reduction_axes, keep_dims)
-    values = narrow(summed_rows(input_values, groups, len(indices)), input_values.dtype)
+    values = rounded_sums(input_values, groups, len(indices))
     return indices, values, shape
 
 
@@ -132,7 +132,7 @@ def SparseReduceMax(
     An element that no entry reaches is 0.
     """
     indices, groups, shape = reduced_entries(input_indices, input_values, input_shape, reduction_axes, keep_dims)
-    values = narrow(reduced_rows(np.maximum, input_values, groups, len(indices), 0), input_values.dtype)
+    values = reduced_rows(np.maximum, input_values, groups, len(indices), 0)
     unspecified_elements(
         "nan-entries", lambda: densified(indices, _meets_nan(input_values, groups, len(indices)), shape)
     )
@@ -155,7 +155,7 @@ def SparseReduceMaxSparse(
     The result is in lexicographic order. It has an entry wherever one arrives, even if its value is 0.
     """
     indices, groups, shape = reduced_entries(input_indices, input_values, input_shape, reduction_axes, keep_dims)
-    values = narrow(reduced_rows(np.maximum, input_values, groups, len(indices), 0), input_values.dtype)
+    values = reduced_rows(np.maximum, input_values, groups, len(indices), 0)
     unspecified_elements("nan-entries", lambda: _meets_nan(input_values, groups, len(indices)), output=1)
     return indices, values, shape
 
@@ -163,7 +163,7 @@ def SparseReduceMaxSparse(
 def shifted_rows(indices: Array, values: Array) -> tuple[Array, Array]:
     """In lexicographic order: each value less the greatest of its row, and the number of that row."""
     order = lexicographic_order(indices)
-    first = run_starts(indices[order, :-1])
+    first = run_starts(indices[:, :-1].take(order, 0))
     rows, ordered = np.cumsum(first) - 1, wide(values[order])
     return ordered - reduced_rows(np.maximum, ordered, rows, int(first.sum()), 0)[rows], rows
 

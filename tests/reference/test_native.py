@@ -1,0 +1,223 @@
+"""The C kernels give the bits and the errors of the NumPy definitions."""
+
+import numpy as np
+import pytest
+
+from opcanon import raw_ops
+from opcanon.errors import OpError
+from opcanon.native import dispatch
+from opcanon.spec import ALL, COMPLEX, FLOATS, INTEGERS, REALS, bfloat16, float16, registry, source, string
+from opcanon_conformance.recording.fresh import fresh_samples
+
+pytestmark = pytest.mark.skipif("OPCANON_PURE" in dispatch.status(), reason="the kernels are turned off")
+
+
+def has_twin(op):
+    functions = [op.body, *source.helpers(op)]
+    return any("@accelerated" in "".join(_decorators(function)) for function in functions)
+
+
+def _decorators(function):
+    return [f"@{node.func.id}" for node in source._definition(function).decorator_list if hasattr(node, "func")]
+
+
+class Spy:
+    """Stands in for the kernels, and notes those that did not decline."""
+
+    def __init__(self, kernels):
+        self.kernels, self.answered = kernels, set()
+
+    def __getattr__(self, name):
+        def kernel(*arguments):
+            outcome = getattr(self.kernels, name)(*arguments)
+            if outcome >= 0:
+                self.answered.add(name)
+            return outcome
+
+        return kernel
+
+
+def outcome(op, arguments, kernels):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(dispatch, "kernels", kernels)
+        try:
+            result = getattr(raw_ops, op)(**arguments)
+        except OpError as error:
+            assert "a bug in opcanon" not in str(error)
+            return type(error), error.constraint, str(error)
+    arrays = result if isinstance(result, tuple | list) else [result]
+    return [_bits(array) for item in arrays for array in (item if isinstance(item, list) else [item])]
+
+
+def _bits(array):
+    return array.dtype, array.shape, array.tolist() if array.dtype == string else array.tobytes()
+
+
+def agree(op, **arguments):
+    """Compare the two paths, and give the names of the kernels that answered."""
+    spy = Spy(dispatch.kernels)
+    same = outcome(op, arguments, spy) == outcome(op, arguments, None)
+    assert same, f"{op}({arguments})"
+    return spy.answered
+
+
+def strided(value):
+    if not isinstance(value, np.ndarray) or not value.ndim or value.ndim > 8:
+        return value
+    return np.flip(np.flip(value).repeat(2, -1))[..., ::2]
+
+
+def numbers(random, dtype, *shape):
+    """Integers of the whole range, and floats of many magnitudes, so that wrapping and the order of a sum show."""
+    if dtype in INTEGERS:
+        return random.integers(np.iinfo(dtype).min, np.iinfo(dtype).max, shape, dtype, endpoint=True)
+    parts = random.normal(size=(2, *shape)) * 2.0 ** random.integers(-6, 6, shape)
+    return (parts[0] + 1j * parts[1] if dtype in COMPLEX else parts[0]).astype(dtype)
+
+
+def entries(random, prefix, dtype, shape, count):
+    positions = np.unique(random.integers(np.prod(shape), size=count))
+    indices = np.stack(np.unravel_index(positions, shape), 1)
+    parts = {"indices": indices, "values": numbers(random, dtype, len(indices)), "shape": np.array(shape)}
+    return {f"{prefix}_{name}": part for name, part in parts.items()}
+
+
+def dtypes_of(*ops, among=REALS):
+    return pytest.mark.parametrize(
+        ("op", "dtype"), [(op, dtype) for op in ops for dtype in registry.get_op(op).dtypes & among], ids=str
+    )
+
+
+@pytest.fixture
+def random():
+    return np.random.default_rng(7)
+
+
+def test_the_kernels_are_built():
+    assert dispatch.status() == "C kernels"
+
+
+@pytest.mark.parametrize("op", [op for op in registry.all_ops() if has_twin(op)], ids=lambda op: op.name)
+def test_samples_and_their_perturbations_agree(op):
+    """These hold the empty, invalid and special inputs."""
+    for number, sample in enumerate(next(fresh_samples(op, seed=0))):
+        if len(sample.calls) == 1:
+            arguments = sample.calls[0].arguments
+            agree(op.name, **{name: strided(value) if number % 2 else value for name, value in arguments.items()})
+
+
+@dtypes_of("SparseAdd", "SparseSparseMaximum", "SparseSparseMinimum")
+@pytest.mark.parametrize("shape", [(900,), (30, 30), (9, 10, 11), (5, 6, 5, 6)], ids=str)
+def test_merges(op, dtype, shape, random):
+    operands = entries(random, "a", dtype, shape, 700) | entries(random, "b", dtype, shape, 500)
+    if op == "SparseAdd":
+        operands["thresh"] = np.array(np.iinfo(dtype).max // 3 if dtype in INTEGERS else 0.5, dtype)
+    assert "merge_values" in agree(op, **operands)
+    operands["a_indices"] = random.permutation(operands["a_indices"])
+    assert "merge_values" in agree(op, **operands)
+
+
+@pytest.mark.parametrize("dtype", registry.get_op("SparseAdd").dtypes & REALS, ids=str)
+def test_the_threshold_of_every_extreme_sum(dtype):
+    limits = np.iinfo(dtype) if dtype in INTEGERS else np.finfo(dtype)
+    extremes = np.array(
+        [limits.min, limits.max, -1, 0, 1, *([np.nan, np.inf, -np.inf, -0.0] * (dtype in FLOATS))], dtype
+    )
+    a, b = (grid.ravel() for grid in np.meshgrid(extremes, extremes))
+    indices, shape = np.arange(len(a))[:, None], np.array([len(a)])
+    operands = {"a_indices": indices, "a_values": a, "a_shape": shape, "b_indices": indices, "b_values": b}
+    for thresh in extremes:
+        assert "merge_values" in agree("SparseAdd", **operands, b_shape=shape, thresh=thresh)
+
+
+@pytest.mark.parametrize("limit", [3, 2**20, 2**25, 2**26, 2**62])
+def test_reordering_is_stable_whatever_the_size_of_the_coordinates(limit, random):
+    indices = random.integers(limit, size=(1000, 2)).repeat(2, 0)[random.permutation(2000)]
+    used = agree("SparseReorder", input_indices=indices, input_values=np.arange(2000), input_shape=[limit] * 2)
+    assert ("sort_keys" in used) == (limit <= 2**26)
+
+
+@dtypes_of("SparseReduceSum", "SparseReduceSumSparse", "SparseReduceMax", "SparseReduceMaxSparse")
+@pytest.mark.parametrize("axes", [[], [0], [2], [0, 2], [0, 1, 2]], ids=str)
+def test_sparse_reductions(op, dtype, axes, random):
+    used = agree(op, **entries(random, "input", dtype, (9, 10, 11), 700), reduction_axes=np.int32(axes))
+    assert {"number_runs", "combine_rows"} <= used
+
+
+@dtypes_of("SparseTensorDenseMatMul")
+@pytest.mark.parametrize("adjoint", [False, True])
+def test_sparse_products(op, dtype, adjoint, random):
+    a, b = entries(random, "a", dtype, (40, 40), 900), numbers(random, dtype, 40, 40)
+    assert "combine_rows" in agree(op, **a, b=b, adjoint_a=adjoint, adjoint_b=adjoint)
+
+
+@dtypes_of("SegmentSum", "SegmentProd", "SegmentMax", "SegmentMin")
+@pytest.mark.parametrize("row", [(), (3,), (67,)], ids=str)
+def test_sorted_segments(op, dtype, row, random):
+    ids = np.sort(random.integers(60, size=400) ** 2 // 60)
+    assert "combine_rows" in agree(op, data=numbers(random, dtype, 400, *row), segment_ids=ids)
+
+
+@dtypes_of("UnsortedSegmentSum", "UnsortedSegmentProd", "UnsortedSegmentMax", "UnsortedSegmentMin")
+@pytest.mark.parametrize(("row", "count"), [((), 50), ((67,), 50), ((), 300_000), ((17,), 20_000)], ids=str)
+def test_unsorted_segments(op, dtype, row, count, random):
+    data, ids = numbers(random, dtype, 400, *row), random.integers(-1, 50, 400, np.int32) * (count // 50)
+    assert "combine_rows" in agree(op, data=data, segment_ids=ids, num_segments=count)
+
+
+@dtypes_of("SparseSegmentSum", "SparseSegmentMean", "SparseSegmentSqrtN")
+def test_embedding_bags_and_their_gradients(op, dtype, random):
+    data = numbers(random, dtype, 50, 19)
+    routes = {"indices": random.integers(50, size=400), "segment_ids": np.sort(random.integers(50, size=400))}
+    assert "combine_rows" in agree(op, data=data, **routes)
+    if dtype in FLOATS:
+        assert "combine_rows" in agree(f"{op}Grad", grad=data, **routes, output_dim0=60)
+
+
+@dtypes_of("TensorScatterAdd", "TensorScatterSub", "TensorScatterUpdate", among=REALS | COMPLEX)
+@pytest.mark.parametrize("shape", [(7, 7), (7, 7, 19), (150, 150, 16)], ids=str)
+def test_scatters(op, dtype, shape, random):
+    tensor, updates = numbers(random, dtype, *shape), numbers(random, dtype, 300, *shape[2:])
+    indices = random.integers(7, size=(300, 2))
+    assert agree(op, tensor=tensor, indices=indices, updates=updates) & {"combine_rows", "replace_rows"}
+    if op == "TensorScatterAdd":
+        assert "combine_rows" in agree("ScatterNd", indices=indices, updates=updates, shape=np.array(shape))
+
+
+@dtypes_of("TensorScatterMax", "TensorScatterMin")
+def test_scattered_extremes(op, dtype, random):
+    tensor, updates = numbers(random, dtype, 70, 19), numbers(random, dtype, 100, 19)
+    assert "combine_rows" in agree(op, tensor=tensor, indices=random.integers(70, size=(100, 1)), updates=updates)
+
+
+@pytest.mark.parametrize("dtype", [float16, bfloat16], ids=str)
+def test_every_16_bit_float_widens_and_rounds_alike(dtype, random):
+    every = np.arange(2**16, dtype=np.uint16).view(dtype)
+    every = every[~np.isnan(every.astype(np.float32))]
+    finite = every[np.isfinite(every.astype(np.float32))]
+    assert "combine_rows" in agree("SegmentSum", data=every[None], segment_ids=[0])
+    # The means of neighbours are ties, and their sums overflow.
+    for op in ("SegmentSum", "SegmentMean"):
+        for others in ([np.roll(finite, 1)], [random.permutation(finite) for _ in range(2)]):
+            assert "combine_rows" in agree(op, data=np.stack([finite, *others]), segment_ids=[0] * (1 + len(others)))
+
+
+@dtypes_of("UniqueWithCounts", among=ALL - string - float16 - bfloat16)
+@pytest.mark.parametrize(("size", "distinct"), [(0, 1), (129, 1000), (5000, 40), (90_000, 60_000)])
+def test_unique(op, dtype, size, distinct, random):
+    pool = numbers(random, dtype, distinct + 4)
+    if dtype in FLOATS:
+        pool[:4] = np.nan, -np.nan, 0.0, -0.0
+    assert "unique" in agree(op, x=random.choice(pool, size))
+
+
+@dtypes_of("EditDistance")
+@pytest.mark.parametrize("longest", [5, 66, 200])
+def test_edit_distance(op, dtype, longest, random):
+    operands = {}
+    for side in ("hypothesis", "truth"):
+        indices = np.argwhere(np.arange(longest) < random.integers(longest + 1, size=(40, 1)))
+        symbols = np.array([0, 1, 2, *([np.nan, -0.0] * (dtype in FLOATS))]).astype(dtype)
+        parts = {"indices": indices, "values": random.choice(symbols, len(indices)), "shape": [40, longest]}
+        operands |= {f"{side}_{name}": part for name, part in parts.items()}
+    assert "levenshtein" in agree(op, **operands, normalize=False)
