@@ -93,4 +93,13 @@ def _constraints(op: Json) -> list[Json]:
         row = merged.setdefault((item["name"], item["code"], *item["when"]), {**item, "via": []})
         row["via"] += [item["via"]] if item["via"] and item["via"] not in row["via"] else []
         row["when"] = " and ".join(f"({test})" if " or " in test else test for test in item["when"])
+    shown: set[str] = set()
+    for row in merged.values():
+        # One long call may check a dozen constraints, so its arguments are spelled out only once.
+        calls, row["via"] = row["via"], [_without_arguments(call) if call in shown else call for call in row["via"]]
+        shown.update(calls)
     return list(merged.values())
+
+
+def _without_arguments(call: str) -> str:
+    return f"{call.partition('(')[0]}(...)" if len(call) > 60 else call
