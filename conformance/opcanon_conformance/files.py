@@ -4,6 +4,7 @@ import json
 import os
 import stat
 import uuid
+from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -36,7 +37,7 @@ def read_text(path: Path) -> str:
         raise UserError(f"{path}, line {line}: not valid {encoding.upper()}; save the file as UTF-8") from None
 
 
-def parse_json(text: str, source: str) -> Any:
+def parse_json(text: str, source: str, parse_float: Callable[[str], float] = float) -> Any:
     """JSON that a person may have written. A repeated key is ambiguous, so it is refused."""
 
     def unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -52,7 +53,7 @@ def parse_json(text: str, source: str) -> Any:
         raise UserError(f"{source} is empty")
     too_deep = UserError(f"{source}: nested more than {MAX_NESTING} levels deep")
     try:
-        document = json.loads(text, object_pairs_hook=unique)
+        document = json.loads(text, object_pairs_hook=unique, parse_float=parse_float)
     except json.JSONDecodeError as error:
         raise UserError(f"{source}, line {error.lineno}, column {error.colno}: {error.msg}") from None
     except RecursionError:
@@ -62,6 +63,12 @@ def parse_json(text: str, source: str) -> Any:
     if _depth(document) > MAX_NESTING:
         raise too_deep
     return document
+
+
+def _whole_as_integer(digits: str) -> float:
+    """JSON does not tell `2.0` from `2`, and some writers add the point to every number."""
+    number = float(digits)
+    return int(number) if number.is_integer() and abs(number) < 2**53 and str(number) != "-0.0" else number
 
 
 def _depth(document: Any) -> int:
@@ -74,7 +81,7 @@ def _depth(document: Any) -> int:
 
 def read_document(path: Path, kind: str, version: int) -> dict[str, Any]:
     """A file of the format `opcanon-<kind>`, up to `version`, checked against `<kind>.schema.json`."""
-    document = parse_json(read_text(path), str(path))
+    document = parse_json(read_text(path), str(path), _whole_as_integer)
     found = document.get("format") if isinstance(document, dict) else None
     if found != f"opcanon-{kind}":
         held = f"its format is {found!r:.60}" if found else 'it has no "format"'

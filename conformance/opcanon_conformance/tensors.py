@@ -110,6 +110,8 @@ def _decode_values(values: list[Any], dtype: NumpyDType) -> Array:
         raise TypeError("they are not a list")
     kinds = set(map(type, values))
     if dtype in dtypes.FLOATS and kinds <= {int, float, str}:
+        if str in kinds and (words := {item for item in values if type(item) is str} - _SPECIAL_FLOATS.keys()):
+            raise TypeError(f"{min(words)!r:.40} is neither a number nor one of {', '.join(_SPECIAL_FLOATS)}")
         numbers = [_SPECIAL_FLOATS[item] if type(item) is str else item for item in values] if str in kinds else values
         with np.errstate(over="ignore"):
             return narrow(np.array(numbers, dtypes.float64), dtype) if dtype.itemsize == 2 else np.array(numbers, dtype)

@@ -58,6 +58,11 @@ def test_a_file_reads_the_same_however_it_was_saved(tmp_path, encoding):
     assert [encode_case(case) for case in read(tmp_path, text.encode(encoding))] == split()["cases"]
 
 
+def test_whole_numbers_may_have_a_point(tmp_path):
+    pointed = json.loads(json.dumps(split()), parse_int=float)
+    assert [encode_case(case) for case in read(tmp_path, pointed)] == split()["cases"]
+
+
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
@@ -89,6 +94,7 @@ def test_a_file_over_the_size_limit_is_not_read(tmp_path):
     [
         ({"dtype": "int32", "shape": [2], "values": [1]}, r"shape \[2\] needs 2 elements, not 1"),
         ({"dtype": "int32", "shape": [1], "values": [1.5]}, "int32 cannot hold"),
+        ({"dtype": "float32", "shape": [1], "values": ["n/a"]}, "'n/a' is neither a number nor one of nan"),
         ({"dtype": "int8", "shape": [1], "values": [300]}, "do not fit"),
         ({"dtype": "int32", "shape": [1], "base64": "AA=="}, "no whole number"),
         ({"dtype": "int32", "shape": [2**25, 2**25], "values": []}, "over the limit"),
