@@ -1,6 +1,7 @@
 """What is timed as a whole process: starting up, and checking the suite."""
 
 import json
+import os
 import subprocess
 import sys
 import tempfile
@@ -16,8 +17,10 @@ FIRST_OP = "import opcanon; opcanon.raw_ops.AddV2(x=[1.0], y=[2.0])"
 
 
 def _seconds(*arguments):
+    # An installed package has its bytecode cached, so a checkout must be able to cache it too.
+    environment = os.environ | {"PYTHONDONTWRITEBYTECODE": ""}
     start = time.perf_counter()
-    subprocess.run([sys.executable, *arguments], check=True, stdout=subprocess.DEVNULL)
+    subprocess.run([sys.executable, *arguments], check=True, stdout=subprocess.DEVNULL, env=environment)
     return time.perf_counter() - start
 
 

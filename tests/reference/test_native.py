@@ -1,5 +1,7 @@
 """The C kernels give the bits and the errors of the NumPy definitions."""
 
+import inspect
+
 import numpy as np
 import pytest
 
@@ -13,12 +15,7 @@ pytestmark = pytest.mark.skipif("OPCANON_PURE" in dispatch.status(), reason="the
 
 
 def has_twin(op):
-    functions = [op.body, *source.helpers(op)]
-    return any("@accelerated" in "".join(_decorators(function)) for function in functions)
-
-
-def _decorators(function):
-    return [f"@{node.func.id}" for node in source._definition(function).decorator_list if hasattr(node, "func")]
+    return any("@accelerated(" in inspect.getsource(function) for function in [op.body, *source.helpers(op)])
 
 
 class Spy:
@@ -209,6 +206,14 @@ def test_unique(op, dtype, size, distinct, random):
     if dtype in FLOATS:
         pool[:4] = np.nan, -np.nan, 0.0, -0.0
     assert "unique" in agree(op, x=random.choice(pool, size))
+
+
+@pytest.mark.parametrize("op", ["Exp", "Tanh", "Sigmoid"])
+def test_exponentials(op, random):
+    spread = np.arange(0, 2**32, 4099, np.int64).astype(np.uint32).view(np.float32)
+    usual = random.normal(scale=[[1], [30]], size=(2, 500_000)).astype(np.float32)
+    for x in (spread, usual, np.float32([np.inf, -np.inf, -0.0]), np.float32(1)):
+        assert "exponential" in agree(op, x=x)
 
 
 @dtypes_of("EditDistance")

@@ -31,6 +31,7 @@ def valid_calls():
         "merge_values": [sides, i64(1, 2), i64(3, 4), np.array(0), 0, rows, i64(0, 0, 0)],
         "combine_rows": [data, i64(2, 0, 2), i64(0, 1, 1), np.ones(3), np.ones(3), i64(1, 0, 2), 0, 1, data.copy()],
         "replace_rows": [data, i64(2, 0, 2), data.copy()],
+        "exponential": [data, 0, data.copy()],
         "unique": [i64(5, 4, 5), i64(0, 0, 0), i64(0, 0, 0)],
         "levenshtein": [i64(1, 2, 3), i64([0, 3]), i64(1, 3), i64([0, 2]), i64(0)],
     }

@@ -1,6 +1,7 @@
 """Twins of the definitions that work on dense tensors."""
 
 from collections.abc import Callable
+from types import FunctionType
 from typing import Any
 
 import numpy as np
@@ -9,14 +10,16 @@ from opcanon.native.dispatch import need, run
 from opcanon.spec.dtypes import Array, float32, float64
 
 # In the order of c/exponentials.c.
-_FUNCTIONS = ("exp", "tanh", "logistic")
+_FUNCTIONS = (np.exp, np.tanh, "opcanon.ops.math.exponentials.logistic")
 
 
 def rounded_once(function: Callable[..., Any], *operands: Array) -> Array:
-    name, x = getattr(function, "__name__", ""), operands[0]
-    need(name in _FUNCTIONS and x.dtype == float32)
+    # The ops import their twins, so a function of theirs is known here only by its name.
+    key = f"{function.__module__}.{function.__name__}" if isinstance(function, FunctionType) else function
+    x = operands[0]
+    need(key in _FUNCTIONS and x.dtype == float32)
     result = np.empty(x.shape, float32)
-    if run("exponential", x, _FUNCTIONS.index(name), result):
+    if run("exponential", x, _FUNCTIONS.index(key), result):
         unsure = np.flatnonzero(np.isnan(result))
         result.put(unsure, function(x.take(unsure).astype(float64)).astype(float32))
     return result

@@ -13,6 +13,7 @@ from opcanon.spec.signature import REQUIRED, Attribute, Signature, TensorSlot
 MATCHING_DTYPES = "matching-dtypes"
 SUPPORTED_DTYPE = "supported-dtype"
 _PLAIN_DTYPES = frozenset(NAMES) - {string}
+_LAID_OUT = 0x101  # NumPy's flags C_CONTIGUOUS and ALIGNED
 
 
 def choice_constraint(attribute: Attribute) -> str:
@@ -29,11 +30,17 @@ class Binder:
         optional = [attribute for attribute in signature.attributes if attribute.default is not REQUIRED]
         self.defaults = {item.name: to_attribute(item.name, item.kind, item.default) for item in optional}
         self.required = frozenset(signature.keywords) - set(self.defaults)
+        self.inputs = [(slot, slot.name, slot.variable, self._usual_dtypes(slot)) for slot in signature.inputs]
+
+    def _usual_dtypes(self, slot: TensorSlot) -> frozenset[NumpyDType]:
+        if slot.form != "tensor":
+            return frozenset()
+        return _PLAIN_DTYPES & (self.signature.variables[slot.variable].members if slot.variable else {slot.dtype})
 
     def bind(self, given: Mapping[str, Any]) -> dict[str, Any]:
         if not self.required <= given.keys() <= self.keywords:
             raise self._wrong_keywords(given)
-        bound = dict(self.defaults)
+        bound = self.defaults.copy()
         for attribute in self.signature.attributes:
             value = given.get(attribute.name)
             if value is not None or attribute.default is REQUIRED:
@@ -42,10 +49,19 @@ class Binder:
         # Arrays settle the dtype variables first; Python values then follow them.
         settled: dict[str, NumpyDType] = {}
         later = []
-        for slot in self.signature.inputs:
-            value = given[slot.name]
-            if slot.form == "tensor" and _is_ready(value):
-                bound[slot.name] = self._admit(slot, value, settled)
+        for slot, name, variable, usual in self.inputs:
+            value = given[name]
+            # This first branch only saves time: it is `_is_ready` and `_admit` for a call that is right.
+            if (
+                type(value) is np.ndarray
+                and (dtype := value.dtype) in usual
+                and value.flags.num & _LAID_OUT == _LAID_OUT
+                and (variable is None or settled.setdefault(variable, dtype) is dtype)
+            ):
+                bound[name] = view = value.view()
+                view.setflags(False)
+            elif slot.form == "tensor" and _is_ready(value):
+                bound[name] = self._admit(slot, value, settled)
             else:
                 later.append(slot)
         if later:

@@ -52,6 +52,9 @@ INLINE int64_t index_at(Tensor t, int64_t i) {
     return t.dtype == INT64 ? ((const int64_t *)t.data)[i] : ((const int32_t *)t.data)[i];
 }
 
+/* memory.c */
+void *scratch(int64_t count, size_t size);
+
 /* coordinates.c */
 int64_t in_bounds(Tensor indices, Tensor shape, Tensor inside);
 int64_t offsets(Tensor indices, Tensor bounds, Tensor strides, Tensor result);

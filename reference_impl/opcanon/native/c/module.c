@@ -12,14 +12,13 @@ typedef union {
 } Argument;
 
 /* ABSENT for strings, for foreign byte orders, and for whatever else no kernel may touch. */
-static DType dtype_of(PyObject *array) {
+static DType parse_dtype(PyObject *dtype) {
     static const char *const NAMES[] = {
         [INT8] = "i1",   [INT16] = "i2",   [INT32] = "i4",   [INT64] = "i8",   [UINT8] = "u1",
         [UINT16] = "u2", [UINT32] = "u4",  [UINT64] = "u8",  [FLOAT16] = "f2", [BFLOAT16] = "V2",
         [FLOAT32] = "f4", [FLOAT64] = "f8", [BOOL] = "b1",
     };
-    PyObject *dtype = PyObject_GetAttrString(array, "dtype");
-    PyObject *name = dtype ? PyObject_GetAttrString(dtype, "str") : NULL;
+    PyObject *name = PyObject_GetAttrString(dtype, "str");
     const char *text = name ? PyUnicode_AsUTF8AndSize(name, NULL) : NULL;
     DType found = ABSENT;
     if (text && (text[0] == '|' || text[0] == (PY_LITTLE_ENDIAN ? '<' : '>'))) {
@@ -28,7 +27,21 @@ static DType dtype_of(PyObject *array) {
         if (text[1] == 'c') found = COMPLEX;
     }
     Py_XDECREF(name);
-    Py_XDECREF(dtype);
+    return found;
+}
+
+/* Parsing costs more than a small kernel, so the last object of each dtype is remembered. The GIL guards them. */
+static DType dtype_of(PyObject *array) {
+    static PyObject *attribute, *seen[COMPLEX + 1];
+    if (!attribute && !(attribute = PyUnicode_InternFromString("dtype"))) return ABSENT;
+    PyObject *dtype = PyObject_GetAttr(array, attribute);
+    if (!dtype) return ABSENT;
+    DType found = COMPLEX;
+    while (found > ABSENT && seen[found] != dtype) found--;
+    if (found == ABSENT) found = parse_dtype(dtype);
+    PyObject *previous = seen[found];
+    seen[found] = dtype;
+    Py_XDECREF(previous);
     return found;
 }
 

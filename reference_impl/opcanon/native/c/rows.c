@@ -3,6 +3,8 @@
 
 /* How many entries ahead a row is fetched, and how much of it. */
 enum { LOOK_AHEAD = 12, LINE_BYTES = 64, FETCHED_BYTES = 512 };
+/* Fewer totals than this need no fetching. */
+enum { CACHED_TOTALS = 1 << 15 };
 
 typedef struct {
     Tensor data, targets, sources, weights, divisors, order, result;

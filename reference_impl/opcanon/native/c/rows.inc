@@ -78,18 +78,15 @@ INLINE int64_t TYPED(in_runs)(const Job *job, WIDE *total, int64_t width) {
 INLINE int64_t TYPED(in_any_order)(const Job *job, WIDE *totals, bool *targeted, int64_t width) {
     int64_t entries = job->targets.size, count = job->result.rows;
     int ambiguous = 0;
-    for (int64_t entry = 0; entry < entries; entry++) {
-        int64_t target = index_at(job->targets, entry);
-        NEED(below(target, count));
-        targeted[target] = true;
-    }
+    bool outgrows_cache = count * width > CACHED_TOTALS;
     for (int64_t target = 0; target < count; target++)
-        if (targeted[target]) ambiguous |= TYPED(begin)(job, totals + target * width, target, width);
+        ambiguous |= TYPED(begin)(job, totals + target * width, target, width);
     for (int64_t entry = 0; entry < entries; entry++) {
-        if (entry + LOOK_AHEAD < entries)
+        if (outgrows_cache && entry + LOOK_AHEAD < entries)
             fetch_row(totals, index_at(job->targets, entry + LOOK_AHEAD), count, width * (int64_t)sizeof(WIDE));
         int64_t target = index_at(job->targets, entry), source = source_of(job, entry);
         NEED(below(target, count) && below(source, job->data.rows));
+        targeted[target] = true;
         ambiguous |= TYPED(fold)(job, totals + target * width, entry, source, width);
     }
     for (int64_t target = 0; target < count; target++)
@@ -101,8 +98,8 @@ HOT static int64_t TYPED(combine)(Job job, bool in_order) {
     int64_t width = job.result.width, outcome = DECLINED;
     WIDE single = 0;
     if (in_order && width == 1) return TYPED(in_runs)(&job, &single, 1);
-    WIDE *totals = calloc((size_t)(in_order ? width : job.result.size), sizeof *totals);
-    bool *targeted = in_order ? NULL : calloc((size_t)job.result.rows, sizeof *targeted);
+    WIDE *totals = scratch(in_order ? width : job.result.size, sizeof *totals);
+    bool *targeted = in_order ? NULL : scratch(job.result.rows, sizeof *targeted);
     if (totals && in_order)
         outcome = TYPED(in_runs)(&job, totals, width);
     else if (totals && targeted)

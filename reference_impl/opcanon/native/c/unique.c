@@ -31,6 +31,8 @@ INLINE uint64_t first_slot(Table table, uint64_t key) {
     return (key ^ key >> 32) * UINT64_C(0x9e3779b97f4a7c15) >> (64 - table.bits);
 }
 
+INLINE void fetch_slot(Table table, uint64_t key) { __builtin_prefetch(table.slots + first_slot(table, key)); }
+
 INLINE uint64_t next_slot(Table table, uint64_t slot) { return (slot + 1) & ((UINT64_C(1) << table.bits) - 1); }
 
 INLINE int64_t unique_of_size(Tensor x, char *distinct, int64_t *numbers, int64_t itemsize, uint64_t infinity) {
@@ -43,8 +45,10 @@ INLINE int64_t unique_of_size(Tensor x, char *distinct, int64_t *numbers, int64_
             table.bits += INT64_C(1) << table.bits >= x.size ? 1 : 2;
             room = INT64_C(1) << (table.bits - 1);
             free(table.slots);
-            NEED(table.slots = calloc((size_t)(2 * room), sizeof *table.slots));
+            NEED(table.slots = scratch(2 * room, sizeof *table.slots));
             for (int64_t number = 0; number < count; number++) {
+                if (number + LOOK_AHEAD < count)
+                    fetch_slot(table, key_at(distinct, number + LOOK_AHEAD, itemsize, sign));
                 uint64_t key = key_at(distinct, number, itemsize, sign), slot = first_slot(table, key);
                 if ((key & ~sign) > greatest) continue;
                 while (table.slots[slot]) slot = next_slot(table, slot);
@@ -52,7 +56,7 @@ INLINE int64_t unique_of_size(Tensor x, char *distinct, int64_t *numbers, int64_
             }
         }
         if (table.bits > 16 && i + 2 * LOOK_AHEAD < x.size) {
-            __builtin_prefetch(table.slots + first_slot(table, key_at(x.data, i + 2 * LOOK_AHEAD, itemsize, sign)));
+            fetch_slot(table, key_at(x.data, i + 2 * LOOK_AHEAD, itemsize, sign));
             uint32_t coming = table.slots[first_slot(table, key_at(x.data, i + LOOK_AHEAD, itemsize, sign))];
             __builtin_prefetch(distinct + coming * itemsize);
         }

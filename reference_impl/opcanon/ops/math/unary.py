@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from opcanon.native import accelerated, dense_twins
 from opcanon.spec import (
     COMPLEX,
     FLOATS,
@@ -36,6 +37,7 @@ SHARED_TEXT = {
 _CHUNK = 2**15
 
 
+@accelerated(dense_twins.rounded_once)
 def rounded_once(function: Callable[..., Any], *operands: Array) -> Array:
     """An element-wise `function` of operands that broadcast, computed in double precision and then rounded."""
     dtype = operands[0].dtype

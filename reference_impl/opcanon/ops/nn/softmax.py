@@ -1,5 +1,7 @@
 """Softmax, and the losses that build on it."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from opcanon.spec import (
@@ -13,6 +15,7 @@ from opcanon.spec import (
     T,
     Tensor,
     broadcastable,
+    float64,
     int64,
     narrow,
     op,
@@ -33,12 +36,15 @@ SHARED_TEXT = {
     "infinite-maximum": "The result for a row whose largest score is infinite or NaN depends on whether TensorFlow "
     "uses oneDNN. The reference gives NaN throughout the row.",
 }
+_CHUNK = 2**15
 _REASON = "The exponential magnifies the rounding of its argument, and the sum over the classes adds its own error."
 
 
 def shifted(logits: Array) -> Array:
     """Each row less its maximum, so that no exponential overflows."""
-    return wide(logits) - wide(logits).max(-1, keepdims=True, initial=-np.inf)
+    scores = logits.astype(float64)
+    scores -= scores.max(-1, keepdims=True, initial=-np.inf)
+    return scores
 
 
 def softmax(logits: Array) -> Array:
@@ -52,6 +58,17 @@ def log_softmax(logits: Array) -> Array:
     scores = shifted(logits)
     scores -= np.log(np.exp(scores).sum(-1, keepdims=True))
     return scores
+
+
+def row_by_row(function: Callable[[Array], Array], logits: Array) -> Array:
+    """`function(logits)`, rounded once. A few rows at a time, so that their widened copies stay in the cache."""
+    if logits.size <= _CHUNK:
+        return narrow(function(logits), logits.dtype)
+    rows = logits.reshape(-1, logits.shape[-1])
+    result, step = np.empty_like(rows), _CHUNK // rows.shape[1] + 1
+    for start in range(0, len(rows), step):
+        result[start : start + step] = narrow(function(rows[start : start + step]), logits.dtype)
+    return result.reshape(logits.shape)
 
 
 def _softmax_error(logits: Array, **_: Array) -> Array:
@@ -99,7 +116,7 @@ def Softmax(*, logits: Tensor[T]) -> Tensor[T]:
     """
     require("some-axis", logits.ndim >= 1)
     unspecified_elements("infinite-maximum", lambda: np.isnan(shifted(logits)).any(-1, keepdims=True))
-    return narrow(softmax(logits), logits.dtype)
+    return row_by_row(softmax, logits)
 
 
 @op(
@@ -117,7 +134,7 @@ def LogSoftmax(*, logits: Tensor[T]) -> Tensor[T]:
         logsoftmax: A tensor with the shape of `logits`.
     """
     require("some-axis", logits.ndim >= 1)
-    return narrow(log_softmax(logits), logits.dtype)
+    return row_by_row(log_softmax, logits)
 
 
 @op(
