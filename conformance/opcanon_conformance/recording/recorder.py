@@ -22,6 +22,7 @@ from opcanon_conformance.recording.coverage import coverage_gaps, missing_dtypes
 from opcanon_conformance.recording.expectation import UnspecifiedSample, expected_case, to_sample
 from opcanon_conformance.recording.oracle import Oracle
 from opcanon_conformance.recording.signatures import signature_differences
+from opcanon_conformance.recording.variants import variant_cases
 from opcanon_conformance.runner import run_case
 from opcanon_conformance.samples import completion
 from opcanon_conformance.samples.sample import Sample, draw_samples
@@ -103,6 +104,7 @@ def sampled_cases(op: Op) -> Recording:
     recording.cases = list(cases.values())
     for case in _implied_cases(op, list(cases.values())):
         recording.cases.append(_as_stored(case))
+    recording.cases += map(_as_stored, variant_cases(op, recording.cases, is_telling))
     return recording
 
 
@@ -111,10 +113,12 @@ def _fault(sample: Sample, case: Case) -> str | None:
         return "a name is lower-case words joined by hyphens"
     if sample.refused != (case.level == "invalid") or len(case.steps) < len(sample.calls):
         return f"the reference refuses it for '{case.constraint}'" if case.constraint else "the reference accepts it"
+    return None if is_telling(case) else "the tolerance is so wide that an output of zeros would pass"
+
+
+def is_telling(case: Case) -> bool:
     outputs = [output for step in case.steps for output in step.outputs.values()]
-    if any(_zeros_pass(item) for output in outputs for item in (output if isinstance(output, list) else [output])):
-        return "the tolerance is so wide that an output of zeros would pass"
-    return None
+    return not any(_zeros_pass(item) for x in outputs for item in (x if isinstance(x, list) else [x]))
 
 
 def _zeros_pass(expected: Expected) -> bool:

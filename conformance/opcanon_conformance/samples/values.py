@@ -63,8 +63,8 @@ def all_pairs(values: Array) -> tuple[Array, Array]:
     return np.repeat(values, len(values)), np.tile(values, len(values))
 
 
-def planted(array: Array, position: int, value: Any) -> Array:
-    """A copy of `array` with `value` at one row-major position."""
+def planted(array: Array, position: int | slice, value: Any) -> Array:
+    """A copy of `array` with `value` at one row-major position, or a slice of them."""
     copy = array.copy()
     copy.reshape(-1)[position] = value
     return copy
