@@ -21,8 +21,8 @@ def Fingerprint(*, data: Tensor[T], method: Static[String]) -> Tensor[UInt8]:
         fingerprint: The little-endian bytes of each row's hash, with shape `[rows, 8]`.
 
     Unspecified:
-        no-strings: For rows without strings, TensorFlow leaves the result uninitialised. The reference hashes
-            zero bytes.
+        no-strings: For a string tensor with empty rows, TensorFlow leaves the result uninitialised. The reference
+            hashes an empty sequence of bytes.
     """
     require("method-is-scalar", method.ndim == 0)
     require("known-method", method.item() == b"farmhash64")

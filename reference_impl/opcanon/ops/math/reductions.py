@@ -238,7 +238,7 @@ def least_sum(dtype: NumpyDType) -> float:
 def Max(*, input: Tensor[T], axis: Static[Tidx], keep_dims: bool = False) -> Tensor[T]:
     """Find the greatest element along some axes.
 
-    A NaN among the elements gives NaN. No elements give `-inf`, or the least integer of the data type.
+    A NaN among the elements gives NaN. With no elements, the result is `-inf` or the least integer of the data type.
     """
     axes = reduced_axes(axis, input.ndim)
     start = -np.inf if input.dtype in FLOATS else lowest(input.dtype)
@@ -249,7 +249,7 @@ def Max(*, input: Tensor[T], axis: Static[Tidx], keep_dims: bool = False) -> Ten
 def Min(*, input: Tensor[T], axis: Static[Tidx], keep_dims: bool = False) -> Tensor[T]:
     """Find the least element along some axes.
 
-    A NaN among the elements gives NaN. No elements give `inf`, or the greatest integer of the data type.
+    A NaN among the elements gives NaN. With no elements, the result is `inf` or the greatest integer of the data type.
     """
     axes = reduced_axes(axis, input.ndim)
     start = np.inf if input.dtype in FLOATS else highest(input.dtype)
@@ -260,7 +260,7 @@ def Min(*, input: Tensor[T], axis: Static[Tidx], keep_dims: bool = False) -> Ten
 def All(*, input: Tensor[Bool], axis: Static[Tidx], keep_dims: bool = False) -> Tensor[Bool]:
     """Give true where every element along some axes is true.
 
-    No elements give true.
+    With no elements, the result is true.
     """
     return np.asarray(input.all(reduced_axes(axis, input.ndim), keepdims=keep_dims))
 
@@ -269,7 +269,7 @@ def All(*, input: Tensor[Bool], axis: Static[Tidx], keep_dims: bool = False) -> 
 def Any(*, input: Tensor[Bool], axis: Static[Tidx], keep_dims: bool = False) -> Tensor[Bool]:
     """Give true where at least one element along some axes is true.
 
-    No elements give false.
+    With no elements, the result is false.
     """
     return np.asarray(input.any(reduced_axes(axis, input.ndim), keepdims=keep_dims))
 

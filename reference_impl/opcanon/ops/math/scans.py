@@ -115,7 +115,7 @@ def CumulativeLogsumexp(
 
     `out[i] = log(exp(x[0]) + ... + exp(x[i]))`
 
-    The exponentials do not overflow or underflow. No elements give `-inf`.
+    The exponentials do not overflow or underflow. With no elements, the result is `-inf`.
 
     Unspecified:
         nan-input: TensorFlow passes a NaN through a minimum and a maximum that are not defined for it, and goes on

@@ -58,9 +58,9 @@ from opcanon.spec import (
 
 SHARED_TEXT = {
     **pooling.SHARED_TEXT,
-    "orig_input": "The forward op's input.",
+    "orig_input": "The input of the forward op.",
     "orig_input_shape": "The shape of the forward op's input.",
-    "orig_output": "The forward op's output.",
+    "orig_output": "The output of the forward op.",
     "grad": "The gradient with respect to the forward op's output, in that output's shape.",
     "output": "The gradient, in the shape of the forward op's input.",
     "gradient-fits-windows": "TensorFlow does not check this, and may read out of bounds.",
