@@ -77,7 +77,8 @@ def _check_agreement(op, ours, theirs):
     """A guard against timing two different computations. The conformance cases are the real test."""
     outputs = 1 if op == "FusedBatchNormV3" else None  # the others are scratch space
     for mine, other in zip(_listed(ours())[:outputs], _listed(theirs())[:outputs], strict=True):
-        if mine.shape != tuple(other.shape) or not np.allclose(mine, other, rtol=1e-3, atol=1e-3):
+        agree = partial(np.allclose, rtol=1e-3, atol=1e-3) if mine.dtype.kind == "f" else np.array_equal
+        if mine.shape != tuple(other.shape) or not agree(mine, other.numpy()):
             raise SystemExit(f"Error: {op} differs from TensorFlow on its workload")
 
 

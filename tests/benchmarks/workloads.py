@@ -98,6 +98,10 @@ def transcripts(n, prefix):
     return dict(zip(named(prefix).split(), (indices, ids(30, len(indices)), np.array([n * 2000, 100])), strict=True))
 
 
+def words(count):
+    return np.array([b"word%d" % number for number in ids(20_000, count).tolist()], object)
+
+
 def matrix(n):
     return floats(n * 4096, 1024)
 
@@ -173,6 +177,7 @@ _IRREGULAR = [
     ("TensorScatterAdd", "50k rows into 100k×64", row_updates),
     ("TensorScatterUpdate", "50k rows into 100k×64", row_updates),
     ("Unique", "1M ids of 100k", lambda n: {"x": ids(n * 100_000, n * MILLION, dtype=np.int64) * 7919}),
+    ("UniqueV2", "100k words of 20k", lambda n: {"x": words(n * 100_000), "axis": np.int64([0])}),
     ("UniqueWithCounts", "500k floats", lambda n: {"x": floats(n * 500_000)}),
     (
         "Bincount",
@@ -184,6 +189,9 @@ _IRREGULAR = [
 _DENSE = [
     ("AddV2", "4096×1024", pair),
     ("Mul", "4096×1024 by a row", lambda n: {"x": matrix(n), "y": floats(1024)}),
+    ("Sub", "4096×1024, float16", lambda n: {name: x.astype(np.float16) for name, x in pair(n).items()}),
+    ("Elu", "4096×1024", lambda n: {"features": matrix(n)}),
+    ("Log", "2048×1024", lambda n: {"x": floats(n * 2048, 1024) + 3}),
     ("Relu", "4096×1024", lambda n: {"features": matrix(n)}),
     ("Exp", "4096×1024", lambda n: {"x": matrix(n)}),
     ("Tanh", "4096×1024", lambda n: {"x": matrix(n)}),

@@ -208,12 +208,23 @@ def test_unique(op, dtype, size, distinct, random):
     assert "unique" in agree(op, x=random.choice(pool, size))
 
 
-@pytest.mark.parametrize("op", ["Exp", "Tanh", "Sigmoid"])
+@pytest.mark.parametrize("op", ["Exp", "Tanh", "Sigmoid", "Elu"])
 def test_exponentials(op, random):
     spread = np.arange(0, 2**32, 4099, np.int64).astype(np.uint32).view(np.float32)
     usual = random.normal(scale=[[1], [30]], size=(2, 500_000)).astype(np.float32)
     for x in (spread, usual, np.float32([np.inf, -np.inf, -0.0]), np.float32(1)):
-        assert "exponential" in agree(op, x=x)
+        assert "exponential" in agree(op, **{"features" if op == "Elu" else "x": x})
+
+
+@pytest.mark.parametrize("op", ["AddV2", "Sub", "Mul"])
+def test_float16_arithmetic(op, random):
+    every = np.arange(2**16, dtype=np.uint16).view(float16)
+    finite = every[np.isfinite(every)]
+    x = np.stack([finite, np.roll(finite, 1), *(random.permutation(finite) for _ in range(14))])
+    for y in (finite, np.flip(x), np.float16(0.5), np.float16(1.5)):
+        assert "half_arithmetic" in agree(op, x=x, y=y)
+    assert "half_arithmetic" in agree(op, x=np.float16([np.inf, -np.inf]), y=np.float16(-65504))
+    assert not agree(op, x=every, y=every)
 
 
 @dtypes_of("EditDistance")

@@ -32,6 +32,7 @@ def valid_calls():
         "combine_rows": [data, i64(2, 0, 2), i64(0, 1, 1), np.ones(3), np.ones(3), i64(1, 0, 2), 0, 1, data.copy()],
         "replace_rows": [data, i64(2, 0, 2), data.copy()],
         "exponential": [data, 0, data.copy()],
+        "half_arithmetic": [data.astype(np.float16), np.float16([1, 2]), 0, data.astype(np.float16)],
         "unique": [i64(5, 4, 5), i64(0, 0, 0), i64(0, 0, 0)],
         "levenshtein": [i64(1, 2, 3), i64([0, 3]), i64(1, 3), i64([0, 2]), i64(0)],
     }

@@ -6,11 +6,16 @@ from typing import Any
 
 import numpy as np
 
-from opcanon.native.dispatch import need, run
-from opcanon.spec.dtypes import Array, float32, float64
+from opcanon.native.dispatch import How, need, run
+from opcanon.spec.dtypes import Array, float16, float32, float64
 
 # In the order of c/exponentials.c.
-_FUNCTIONS = (np.exp, np.tanh, "opcanon.ops.math.exponentials.logistic")
+_FUNCTIONS = (
+    np.exp,
+    np.tanh,
+    "opcanon.ops.math.exponentials.logistic",
+    "opcanon.ops.nn.activations.exponential_linear",
+)
 
 
 def rounded_once(function: Callable[..., Any], *operands: Array) -> Array:
@@ -23,3 +28,18 @@ def rounded_once(function: Callable[..., Any], *operands: Array) -> Array:
         unsure = np.flatnonzero(np.isnan(result))
         result.put(unsure, function(x.take(unsure).astype(float64)).astype(float32))
     return result
+
+
+def _half_arithmetic(how: How) -> Callable[..., Array]:
+    """NumPy converts float16 one element at a time. Its other dtypes need no help."""
+
+    def twin(*, x: Array, y: Array) -> Array:
+        need(x.dtype == float16 and x.ndim >= y.ndim and x.shape[x.ndim - y.ndim :] == y.shape)
+        result = np.empty(x.shape, float16)
+        run("half_arithmetic", x, y, how, result)
+        return result
+
+    return twin
+
+
+add, subtract, multiply = map(_half_arithmetic, (How.add, How.subtract, How.multiply))

@@ -90,6 +90,10 @@ def slice_numbers(indices: Array, shape: Sequence[int], bad_indices_policy: str)
 
 
 def distinct_slices(x: Array, axis: int) -> tuple[Array, Array]:
-    need(x.ndim == 1 and x.dtype != string)
+    need(x.ndim == 1)
+    if x.dtype == string:
+        texts = x.tolist()
+        number_of = {text: number for number, text in enumerate(dict.fromkeys(texts))}
+        return np.fromiter(number_of, string), np.fromiter(map(number_of.__getitem__, texts), int64, len(x))
     distinct, numbers = np.empty(len(x), x.dtype), np.empty(len(x), int64)
     return shortened(distinct, run("unique", x, distinct, numbers)), numbers

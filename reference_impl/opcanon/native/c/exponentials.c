@@ -1,4 +1,4 @@
-/* exp, tanh and the logistic function of float32, with the bits of a float64 library's result rounded once.
+/* exp, tanh, the logistic function and ELU of float32, with the bits of a float64 library's result rounded once.
  *
  * The estimate here and any such library are both far closer to the truth than MARGIN. So where all that lies within
  * MARGIN of the estimate rounds to one float32, the library's result does too. The other elements, about one in
@@ -9,7 +9,7 @@
 #define MARGIN 0x1p-40
 
 /* In the order of `_FUNCTIONS` in dense_twins.py. */
-enum { EXP, TANH, LOGISTIC };
+enum { EXP, TANH, LOGISTIC, ELU };
 
 /* exp(t) is `scale * (1 + excess)`, to a relative error in `excess` below 2^-46. */
 typedef struct {
@@ -30,8 +30,9 @@ INLINE Power power_of_e(double t) {
 }
 
 INLINE double estimate(double x, int function) {
-    Power power = power_of_e(function == EXP ? x : function == TANH ? 2 * fabs(x) : -x);
+    Power power = power_of_e(function == TANH ? 2 * fabs(x) : function == LOGISTIC ? -x : x);
     double less_one = power.scale * power.excess + (power.scale - 1);
+    if (function == ELU) return x < 0 ? less_one : x;
     if (function == TANH) return copysign(less_one / (less_one + 2), x);
     return function == LOGISTIC ? 1 / (less_one + 2) : power.scale * power.excess + power.scale;
 }
@@ -49,12 +50,13 @@ INLINE int64_t evaluate(const float *restrict x, int64_t size, int function, flo
 
 VECTORISED static int64_t evaluate_any(const float *x, int64_t size, int64_t function, float *result) {
     if (function == EXP) return evaluate(x, size, EXP, result);
+    if (function == ELU) return evaluate(x, size, ELU, result);
     return function == TANH ? evaluate(x, size, TANH, result) : evaluate(x, size, LOGISTIC, result);
 }
 
 /* Returns how many elements it left as NaN. */
 int64_t exponential(Tensor x, int64_t function, Tensor result) {
     NEED(x.dtype == FLOAT32 && result.dtype == FLOAT32 && result.size == x.size);
-    NEED(function >= EXP && function <= LOGISTIC);
+    NEED(function >= EXP && function <= ELU);
     return evaluate_any(x.data, x.size, function, result.data);
 }

@@ -74,6 +74,9 @@ int64_t replace_rows(Tensor data, Tensor targets, Tensor result);
 /* exponentials.c */
 int64_t exponential(Tensor x, int64_t function, Tensor result);
 
+/* halves.c */
+int64_t half_arithmetic(Tensor x, Tensor y, int64_t how, Tensor result);
+
 /* unique.c */
 int64_t unique(Tensor x, Tensor distinct, Tensor numbers);
 

@@ -92,6 +92,7 @@ static PyObject *call(int64_t (*kernel)(const Argument *), const char *kinds, Py
     KERNEL(combine_rows, "rrooooiiw", A(0), A(1), A(2), A(3), A(4), A(5), N(6), N(7), A(8)) \
     KERNEL(replace_rows, "rrw", A(0), A(1), A(2))                                           \
     KERNEL(exponential, "riw", A(0), N(1), A(2))                                            \
+    KERNEL(half_arithmetic, "rriw", A(0), A(1), N(2), A(3))                                 \
     KERNEL(unique, "rww", A(0), A(1), A(2))                                                 \
     KERNEL(levenshtein, "rrrrw", A(0), A(1), A(2), A(3), A(4))
 

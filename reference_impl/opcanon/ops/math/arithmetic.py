@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from opcanon.native import accelerated, dense_twins
 from opcanon.spec import (
     COMPLEX,
     FLOATS,
@@ -79,6 +80,7 @@ def product(x: Array, y: Array) -> Array:
 
 
 @op(T=INEXACT | SIGNED | string | uint8, outputs="z", accuracy=ROUNDED_PARTS, related="AddV2 AddN")
+@accelerated(dense_twins.add)
 def Add(*, x: Tensor[T], y: Tensor[T]) -> Tensor[T]:
     """Add two tensors element by element, or join their strings.
 
@@ -91,6 +93,7 @@ def Add(*, x: Tensor[T], y: Tensor[T]) -> Tensor[T]:
 
 
 @op(T=NUMBERS, outputs="z", accuracy=ROUNDED_PARTS, related="Add AddN Sub")
+@accelerated(dense_twins.add)
 def AddV2(*, x: Tensor[T], y: Tensor[T]) -> Tensor[T]:
     """Add two tensors element by element.
 
@@ -121,6 +124,7 @@ def AddN(*, inputs: list[Tensor[T]]) -> Tensor[T]:
 
 
 @op(T=NUMBERS, outputs="z", accuracy=ROUNDED_PARTS, related="AddV2 SquaredDifference")
+@accelerated(dense_twins.subtract)
 def Sub(*, x: Tensor[T], y: Tensor[T]) -> Tensor[T]:
     """Subtract `y` from `x` element by element.
 
@@ -131,6 +135,7 @@ def Sub(*, x: Tensor[T], y: Tensor[T]) -> Tensor[T]:
 
 
 @op(T=NUMBERS, outputs="z", accuracy=ROUNDED, related="LogicalAnd MulNoNan SparseDenseCwiseMul")
+@accelerated(dense_twins.multiply)
 def Mul(*, x: Tensor[T], y: Tensor[T]) -> Tensor[T]:
     """Multiply two tensors element by element.
 

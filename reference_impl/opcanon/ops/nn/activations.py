@@ -132,7 +132,11 @@ def Elu(*, features: Tensor[T]) -> Tensor[T]:
 
     `activations = exp(features) - 1 if features < 0 else features`
     """
-    return rounded_once(lambda x: np.where(x < 0, np.expm1(x), x), features)
+    return rounded_once(exponential_linear, features)
+
+
+def exponential_linear(x: Array) -> Array:
+    return np.where(x < 0, np.expm1(x), x)
 
 
 @op(T=FLOATS, outputs="backprops", accuracy=Ulps(2, any_zero=True), related="Elu")
