@@ -38,7 +38,7 @@ SHARED_TEXT = {
     **index_tuples.SHARED_TEXT,
     "tensor": "The tensor to start from. It is not modified.",
     "input": "The tensor to start from. It is not modified.",
-    "x": "The tensor to start from. It is not modified.",
+    "x": "The tensor to start from.",
     "updates": "One element or slice for each index tuple.",
     "output": "The tensor with all updates applied.",
     "y": "The tensor with all updates applied.",

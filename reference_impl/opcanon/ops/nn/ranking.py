@@ -62,7 +62,7 @@ def TopKV2(
 ) -> tuple[Tensor[T], Tensor[Out]]:
     """Find the `k` greatest elements of each row.
 
-    Of equal elements, the one with the lower index ranks higher.
+    Of equal elements, the one with the lower index counts as larger.
 
     Args:
         k: How many elements to find, as a scalar.
@@ -120,7 +120,7 @@ def NthElement(*, input: Tensor[T], n: Static[Int32], reverse: bool = False) -> 
         values: One element for each row.
 
     Unspecified:
-        nan-rank: In TensorFlow, the rank of NaN depends on its position. The reference ranks it above every number.
+        nan-rank: TensorFlow sorts NaN differently by its position. The reference puts it above every number.
     """
     require("n-is-scalar", n.ndim == 0)
     require("some-axis", input.ndim >= 1)

@@ -248,7 +248,7 @@ def SparseDenseCwiseDiv(
     Only the dense operand broadcasts. Positions without an entry are never computed, so they stay zero
     even where `dense` is infinite or NaN. Entries may be unsorted or repeated.
 
-    An entry may not meet a zero, even for floats. Integer quotients are rounded toward zero.
+    Dividing an entry by zero is refused, even for floats. Integer quotients are rounded toward zero.
 
     Unspecified:
         subnormal-divisor: TensorFlow may take a subnormal divisor for zero. The reference divides by it.

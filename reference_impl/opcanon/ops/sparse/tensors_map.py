@@ -133,7 +133,7 @@ def TakeManySparseFromTensorsMap(
         sparse_handles: A vector of handles. Each can be taken only once.
         dtype: The data type of the stored values.
         shared_name: The name of the map within its container, as given to the op that stored the tensors.
-            The default never finds what was stored under the default.
+            If it is empty, each op uses its own name, so this op finds nothing.
 
     Returns:
         sparse_indices: The indices of the result's entries.
