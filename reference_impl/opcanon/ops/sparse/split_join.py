@@ -129,7 +129,8 @@ def SparseSlice(
         size: The size of the block on each axis, as a vector. It may reach past the end.
 
     Quirks:
-        negative-start: A negative start is accepted. It does not count from the end, but shifts entries to higher indices.
+        negative-start: A negative start is accepted. It does not count from the end, but shifts entries to higher
+            indices.
         negative-size: A negative size is accepted if `start + size >= shape`, and gives an empty axis.
 
     Unspecified:
