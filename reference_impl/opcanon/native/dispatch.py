@@ -59,9 +59,7 @@ def run(kernel: str, *arguments: Any) -> int:
     return outcome
 
 
-def accelerated(
-    twin: Callable[Parameters, Result],
-) -> Callable[[Callable[Parameters, Result]], Callable[Parameters, Result]]:
+def accelerated(twin: Callable[..., Result]) -> Callable[[Callable[Parameters, Result]], Callable[Parameters, Result]]:
     """Try `twin` before the decorated definition. It gives the same bits or declines, so errors come from the latter.
 
     Twins make no remarks, and so never run under `observe`.

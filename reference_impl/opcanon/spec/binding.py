@@ -59,7 +59,7 @@ class Binder:
                 and (variable is None or settled.setdefault(variable, dtype) is dtype)
             ):
                 bound[name] = view = value.view()
-                view.setflags(False)
+                view.setflags(write=False)
             elif slot.form == "tensor" and _is_ready(value):
                 bound[name] = self._admit(slot, value, settled)
             else:

@@ -57,7 +57,8 @@ static bool lend(PyObject *array, bool written, Py_buffer *view, Tensor *tensor)
 /* Each letter of `kinds` is an argument: an array to `r`ead, an `o`ptional one, one to `w`rite, or an `i`nteger. */
 static PyObject *call(int64_t (*kernel)(const Argument *), const char *kinds, PyObject *const *given,
                       Py_ssize_t count) {
-    if (count != (Py_ssize_t)strlen(kinds)) return PyErr_Format(PyExc_TypeError, "expected %zu arguments", strlen(kinds));
+    if (count != (Py_ssize_t)strlen(kinds))
+        return PyErr_Format(PyExc_TypeError, "expected %zu arguments", strlen(kinds));
     Argument arguments[MAX_ARGUMENTS] = {0};
     Py_buffer views[MAX_ARGUMENTS] = {0};
     bool usable = true;

@@ -64,7 +64,8 @@ INLINE int64_t replace_rows_of(Tensor data, Tensor targets, Tensor result, int64
     for (int64_t i = 0; i < targets.size; i++) {
         int64_t target = index_at(targets, i);
         NEED(below(target, result.rows));
-        if (i + LOOK_AHEAD < targets.size) fetch_row(result.data, index_at(targets, i + LOOK_AHEAD), result.rows, bytes);
+        if (i + LOOK_AHEAD < targets.size)
+            fetch_row(result.data, index_at(targets, i + LOOK_AHEAD), result.rows, bytes);
         memcpy((char *)result.data + target * bytes, (const char *)data.data + i * bytes, (size_t)bytes);
     }
     return 0;
