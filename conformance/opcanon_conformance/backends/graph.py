@@ -37,6 +37,9 @@ Model = Callable[[list[Array]], list[Any]]
 
 _MODELS_IN_MEMORY = 32
 _MESSAGE_LENGTH = 600
+_MLIR_ERROR = re.compile(r":\d+: error: (?:loc\(.*\): )?(.*)")
+_STACK_LINE = re.compile(r'\s*File "|\s*Stack trace for op definition')
+_FOLDERS = re.compile(r"(?<![\w)\]])/(?:[\w.+\-]+/)+")
 
 
 def import_extra(module: str, extra: str) -> Any:
@@ -52,6 +55,7 @@ def import_extra(module: str, extra: str) -> Any:
 class Graph:
     """One op between placeholders and outputs."""
 
+    op: str
     function: Any  # a `tf.function`
     concrete: Any
     key: str
@@ -158,6 +162,11 @@ class GraphBackend(Backend):
     ) -> tuple[Graph, Any]:
         tf = self.tf
         structures = []
+        for attribute in get_op(op).signature.attributes:
+            # Only eager mode takes -1 for an unknown size.
+            if attribute.kind == "shape" and attributes.get(attribute.name):
+                sizes = [None if size == -1 else size for size in attributes[attribute.name]]
+                attributes = {**attributes, attribute.name: sizes}
 
         def body(*placeholders: Any) -> list[Any]:
             tensors = tf.nest.map_structure(lambda array: tf.constant(array, tf.as_dtype(array.dtype)), constants)
@@ -173,26 +182,22 @@ class GraphBackend(Backend):
         try:
             concrete = function.get_concrete_function()
         except (ValueError, TypeError, tf.errors.OpError) as error:
-            raise NotExercised(f"TensorFlow refused to build the graph: {_brief(str(error))}") from None
+            raise NotExercised(f"TensorFlow refused to build the graph: {brief(str(error))}") from None
         if not concrete.outputs:
             raise NotExercised("the graph has no output")
-        return Graph(function, concrete, key, self._echoing), structures[0]
+        return Graph(op, function, concrete, key, self._echoing), structures[0]
 
     def classified(self, error: Exception, otherwise: type[Exception]) -> Exception:
         message = str(getattr(error, "message", "") or error)
         if found := self.unsupported.search(message):
-            return Unsupported(_brief(message[message.rfind("\n", 0, found.start()) + 1 :]))
-        return otherwise(f"{type(error).__name__}: {_brief(message)}")
+            return Unsupported(brief(message[message.rfind("\n", 0, found.start()) + 1 :].partition("\n")[0]))
+        return otherwise(f"{type(error).__name__}: {brief(message)}")
 
 
-def _brief(message: str) -> str:
-    """One line, without the Python stack that TensorFlow appends."""
-    lines = [
-        line.strip()
-        for line in message.splitlines()
-        if not re.match(r"\s*File \"|<unknown>:0: note|.*\.py:\d+:\d+: note", line)
-    ]
-    return " ".join(filter(None, lines))[:_MESSAGE_LENGTH]
+def brief(message: str) -> str:
+    """One line, without the Python stack that TensorFlow appends, or the folders of the machine that it ran on."""
+    lines = _MLIR_ERROR.findall(message) or [line for line in message.splitlines() if not _STACK_LINE.match(line)]
+    return _FOLDERS.sub("", " ".join(" ".join(dict.fromkeys(lines)).split()))[:_MESSAGE_LENGTH]
 
 
 def _cache_folder() -> Path:

@@ -1,5 +1,6 @@
 """LiteRT with its built-in ops, through TensorFlow's converter."""
 
+import logging
 import re
 from importlib.metadata import version
 from typing import Any
@@ -13,13 +14,14 @@ from opcanon_conformance.backends.graph import Graph, GraphBackend, Model, impor
 
 class LiteRtBackend(GraphBackend):
     unsupported = re.compile(
-        r"neither a custom op nor a flex op|failed to prepare|[Uu]nsupported (data )?type"
+        r"neither a custom op nor a flex op|[Uu]nsupported (data |TensorFlow )?type"
         r"|not (currently |yet )?supported|only supports?\b|Didn't find op for builtin opcode"
     )
 
     def __init__(self) -> None:
         super().__init__("litert")
         self.litert = import_extra("ai_edge_litert.interpreter", "litert")
+        logging.getLogger("absl").setLevel(logging.ERROR)
         settings = {"converter": f"tensorflow {self.tf.__version__}", "ops": "builtins", "delegates": "default"}
         self.info = BackendInfo("litert", version("ai-edge-litert"), settings)
 
@@ -32,16 +34,23 @@ class LiteRtBackend(GraphBackend):
         interpreter = self.litert.Interpreter(model_content=self.cached(graph, self.convert), num_threads=1)
         inputs = [details["index"] for details in interpreter.get_input_details()]
         graph.require_kernel(any(set(node["inputs"]) & set(inputs) for node in interpreter._get_ops_details()))
-        interpreter.allocate_tensors()
 
         def run(arrays: list[Array]) -> list[Any]:
+            interpreter.allocate_tensors()  # where a kernel checks its shapes, so this too may refuse
             for index, array in zip(inputs, arrays, strict=True):
                 if array.size:
-                    interpreter.set_tensor(index, array)
+                    interpreter.set_tensor(index, _input(array))
             interpreter.invoke()
             return [_output(interpreter, details) for details in interpreter.get_output_details()]
 
         return run
+
+
+def _input(array: Array) -> Array:
+    if array.dtype != string or array.ndim:
+        return array
+    # Of a scalar string, `set_tensor` copies the array's memory, which in an object array is a pointer.
+    return np.ndarray((), f"S{len(array.item())}", array.item())
 
 
 def _output(interpreter: Any, details: dict[str, Any]) -> Array:

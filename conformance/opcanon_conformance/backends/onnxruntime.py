@@ -19,6 +19,8 @@ class OnnxRuntimeBackend(GraphBackend):
         r"NOT_IMPLEMENTED|Type Error: Type '[^']*' of input parameter .* is invalid"
         r"|is not (currently )?(registered or )?supported"
         r"|[Uu]nsupported (dtype|type)|can't be converted to MLDataType|No corresponding Numpy type"
+        # The conversion gives only the op's first output.
+        r"|Cannot find node with output '\w+:[1-9]'|has output size \d+ not in"
     )
 
     def __init__(self) -> None:
@@ -30,6 +32,10 @@ class OnnxRuntimeBackend(GraphBackend):
         self.ort.disable_telemetry_events()
         self.ort.set_default_logger_severity(4)
         logging.getLogger("tf2onnx").setLevel(logging.CRITICAL)
+        self.tf.get_logger().setLevel(logging.ERROR)
+        import_extra("tf2onnx.convert", "onnxruntime")  # registers the conversions
+        handlers = import_extra("tf2onnx.handler", "onnxruntime").tf_op.get_opsets()[""]
+        self._convertible = {op for opset in handlers[: OPSET + 1] for op in opset}
         settings = {"tf2onnx": self.tf2onnx.__version__, "onnx": self.onnx.__version__, "opset": str(OPSET)}
         self.info = BackendInfo("onnxruntime", self.ort.__version__, settings | {"tensorflow": self.tf.__version__})
 
@@ -47,8 +53,9 @@ class OnnxRuntimeBackend(GraphBackend):
         converted = self.cached(graph, self.convert)
         nodes = self.onnx.load_from_string(converted).graph.node
         for node in nodes:
-            # tf2onnx only logs an op that it does not know, and copies it into the model.
-            if not self.onnx.defs.has(node.op_type, node.domain):
+            # tf2onnx only logs an op that it does not know, and copies it into the model. ONNX may have a namesake.
+            copied = node.op_type == graph.op and graph.op not in self._convertible
+            if copied or not self.onnx.defs.has(node.op_type, OPSET, node.domain):
                 raise Unsupported(f"tf2onnx has no conversion for {node.op_type}")
         graph.require_kernel(
             any(node.op_type != "Identity" and set(node.input) & set(graph.input_names) for node in nodes)

@@ -41,6 +41,8 @@ class OpenVinoBackend(GraphBackend):
             path = Path(folder, "model.pb")
             path.write_bytes(graph.concrete.graph.as_graph_def().SerializeToString())
             model = self.core.read_model(path)
+        if not set(graph.output_names) <= {name for port in model.outputs for name in port.get_names()}:
+            raise Unsupported(f"OpenVINO does not give every output of {graph.op}")
         readers = [target.get_node() for port in model.inputs for target in port.get_target_inputs()]
         graph.require_kernel(any(node.get_type_name() != "Result" for node in readers))
         compiled = self.core.compile_model(model, "CPU", SETTINGS)
