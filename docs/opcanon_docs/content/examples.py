@@ -11,7 +11,7 @@ import numpy as np
 from opcanon.spec.dtypes import NAMES, Array
 from opcanon.spec.export import Json
 from opcanon_conformance.case_files import decode_case, suite_json
-from opcanon_conformance.cases import Case, Earlier, Input, Stacked
+from opcanon_conformance.cases import Case, Earlier, Input, Stacked, Step
 from opcanon_conformance.tensors import EmbeddedFile, list_values
 from opcanon_docs.bindings.layout import WIDTH, call
 
@@ -46,10 +46,8 @@ def examples(op_name: str) -> list[Example]:
 def example_code(case: Case) -> str:
     lines = [f"Path({json.dumps(name)}).write_bytes({data!r})" for name, data in case.files.items()]
     for position, step in enumerate(case.steps):
-        arguments = [f"{name}={_input(value, case, len(name) + 1)}" for name, value in step.inputs.items()]
-        arguments += [f"{name}={_attribute(value)}" for name, value in step.attributes.items()]
         results = ", ".join(_variable(case, position, name) for name in step.outputs)
-        lines.append(call(f"{results} = opcanon.raw_ops.{step.op}", arguments, trailing_comma=True))
+        lines.append(call(f"{results} = opcanon.raw_ops.{step.op}", call_arguments(step, case), trailing_comma=True))
         if step.op != case.op:
             continue
         for name, output in step.outputs.items():
@@ -57,8 +55,13 @@ def example_code(case: Case) -> str:
             items = {f"[{i}]": item for i, item in enumerate(output)} if isinstance(output, list) else {"": output}
             for index, expected in items.items():
                 head = f"{variable}{index}: "
-                lines += [f"# {line}" for line in (head + _tensor(expected.value, len(head))).split("\n")]
+                lines += [f"# {line}" for line in (head + tensor_code(expected.value, len(head))).split("\n")]
     return "\n".join(lines)
+
+
+def call_arguments(step: Step, case: Case) -> list[str]:
+    inputs = [f"{name}={_input(value, case, len(name) + 1)}" for name, value in step.inputs.items()]
+    return inputs + [f"{name}={_attribute(value)}" for name, value in step.attributes.items()]
 
 
 def _tensors(case: Json, *parts: str) -> Iterator[Json]:
@@ -105,8 +108,8 @@ def _input(value: Input, case: Case, column: int) -> str:
     if isinstance(value, Stacked):
         return f"np.stack([{', '.join(_input(part, case, 0) for part in value.parts)}])"
     if isinstance(value, list):
-        return "[" + f",\n{' ' * (column + 1)}".join(_tensor(item, column + 1) for item in value) + "]"
-    return _tensor(value, column)
+        return "[" + f",\n{' ' * (column + 1)}".join(tensor_code(item, column + 1) for item in value) + "]"
+    return tensor_code(value, column)
 
 
 def _attribute(value: Any) -> str:
@@ -119,7 +122,7 @@ def _attribute(value: Any) -> str:
     return _SPECIAL_FLOATS.get(repr(value), repr(value))
 
 
-def _tensor(tensor: Array, column: int) -> str:
+def tensor_code(tensor: Array, column: int) -> str:
     """An expression for the tensor, whose later lines are indented for it to start at `column`."""
     name = NAMES[tensor.dtype]
     if not tensor.size:

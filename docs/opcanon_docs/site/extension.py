@@ -47,6 +47,17 @@ class Extension:
                     raise self.error(f"choose from {', '.join(_BLOCKS)}")
                 return [nodes.raw("", extension.block(self.arguments[0]), format="html")]
 
+        class Divergence(SphinxDirective):  # type: ignore[misc]
+            required_arguments = 2
+
+            def run(self) -> list[Any]:
+                backend, identifier = self.arguments
+                found = extension.site.divergences.get((backend, identifier))
+                if extension.site.divergences and not found:
+                    raise self.error(f"{backend} has no divergence with the id {identifier}")
+                html = extension.renderer.render("divergence.html", backend=backend, divergence=found)
+                return [nodes.raw("", str(html), format="html")]
+
         class Polish(SphinxTransform):  # type: ignore[misc]
             default_priority = 200  # before MyST resolves links to headings
 
@@ -54,6 +65,7 @@ class Extension:
                 extension.polish(self.env.docname, self.document)
 
         app.add_directive("opcanon", Block)
+        app.add_directive("divergence", Divergence)
         app.add_transform(Polish)
         app.connect("source-read", self.translate_guide)
         app.connect("html-collect-pages", self.generated_pages)

@@ -15,6 +15,7 @@ from opcanon.spec.export import Json
 from opcanon_conformance.paths import data_folder
 from opcanon_docs import paths
 from opcanon_docs.content.api import api_entries
+from opcanon_docs.content.divergences import read_divergences
 from opcanon_docs.content.op_page import OpPage, op_page
 from opcanon_docs.content.results import Backend, read_backends
 
@@ -34,6 +35,7 @@ class Site:
         self.ops = {op.name: op_page(op) for op in sorted(ops, key=lambda op: op.name.lower())}
         self.api: list[Json] = api_entries()
         self.backends: list[Backend] = read_backends(settings.results)
+        self.divergences = read_divergences(settings.results / "divergences")
         self.families: dict[str, list[str]] = {}
         self.topics: dict[tuple[str, str], list[str]] = {}
         self._highlighted: dict[tuple[str, str], str] = {}

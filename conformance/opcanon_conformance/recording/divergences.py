@@ -1,0 +1,94 @@
+"""Observing the known divergences: `python -m opcanon_conformance.recording.divergences [BACKEND...]`.
+
+conformance/results/divergences/ holds a case file of minimal inputs for each backend. This runs each case on real
+TensorFlow and on that backend, and writes what both gave into observed/, which the site shows.
+"""
+
+import sys
+from functools import cache
+from pathlib import Path
+
+from opcanon_conformance.backends.base import Backend, Refused
+from opcanon_conformance.backends.catalog import BackendChoice, open_backend
+from opcanon_conformance.case_files import read_case_file
+from opcanon_conformance.cases import Case
+from opcanon_conformance.errors import UserError
+from opcanon_conformance.execution.plan import planned
+from opcanon_conformance.execution.pool import Pool
+from opcanon_conformance.paths import data_folder
+from opcanon_conformance.reports.report import FAILURES, Result, backend_json, write_listing
+from opcanon_conformance.runner import resolve, run_case
+from opcanon_conformance.tensors import Json, canonical_nans, encode_tensor
+
+FORMAT_VERSION = 1
+_WITHOUT_OUTPUTS = {"error", "crash", "timeout"}
+
+
+def divergence_files() -> dict[str, Path]:
+    """Each backend's case file."""
+    return {path.stem: path for path in sorted((data_folder("results") / "divergences").glob("*.json"))}
+
+
+def observe(name: str, cases: list[Case]) -> Json:
+    """Raises `UserError` unless TensorFlow passes every case and the backend fails it."""
+    with Pool(BackendChoice(name)) as pool:  # a worker goes first, since some of the cases kill their process
+        results = {result["id"]: result for result in pool.run(map(planned, cases))}
+    return {
+        "format": "opcanon-divergences",
+        "format_version": FORMAT_VERSION,
+        "backend": pool.backend,
+        "tensorflow": backend_json(_backend("tensorflow").info)["version"],
+        "divergences": [_divergence(name, case, results[case.id]) for case in cases],
+    }
+
+
+def _divergence(name: str, case: Case, result: Result) -> Json:
+    if len(case.steps) != 1:
+        raise UserError(f"{case.id} has {len(case.steps)} steps, and a divergence is one call")
+    if result["verdict"] not in FAILURES:
+        raise UserError(f"{case.id} does not fail on {name}: {result['verdict']} {result.get('message', '')}")
+    if (outcome := run_case(_backend("tensorflow"), case)).verdict != "pass":
+        raise UserError(f"TensorFlow itself fails {case.id}: {outcome.message}")
+    failed = result["verdict"] in _WITHOUT_OUTPUTS
+    return {
+        "id": case.id,
+        "verdict": result["verdict"],
+        "tensorflow": _answer("tensorflow", case),
+        "backend": {"message": result["message"].partition("\n")[0]} if failed else _answer(name, case),
+    }
+
+
+def _answer(name: str, case: Case) -> Json:
+    (step,) = case.steps
+    try:
+        outputs = _backend(name).call(step.op, *resolve(step, [], None))
+    except Refused as refusal:
+        return {"message": f"refused: {str(refusal).rpartition('}} ')[2].partition(' [Op:')[0]}"}
+    flat = {}
+    for output, value in outputs.items():
+        flat |= {f"{output}[{i}]": item for i, item in enumerate(value)} if isinstance(value, list) else {output: value}
+    return {"outputs": {output: encode_tensor(canonical_nans(value.copy())) for output, value in flat.items()}}
+
+
+@cache
+def _backend(name: str) -> Backend:
+    return open_backend(BackendChoice(name))
+
+
+def main(names: list[str]) -> None:
+    files = divergence_files()
+    try:
+        for name in names or files:
+            if name not in files:
+                raise UserError(f"{name!r} has no divergences; these have: {', '.join(files)}")
+            head = observe(name, read_case_file(files[name]))
+            divergences = head.pop("divergences")
+            write_listing(files[name].parent / "observed" / files[name].name, head, "divergences", divergences)
+            print(f"{name}: {len(divergences)} divergences")
+    except UserError as error:
+        print(f"Error: {error}", file=sys.stderr)
+        sys.exit(2)
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])
