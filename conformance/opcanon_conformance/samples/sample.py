@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from opcanon.spec.declaration import Op
 from opcanon_conformance.samples.draw import Draw
 
@@ -74,6 +76,7 @@ def samples_of(*ops: str) -> Callable[[Sampler], Sampler]:
     return register
 
 
+@np.errstate(all="ignore")
 def draw_samples(op: Op, seed: int = 0) -> list[Sample]:
     """Seed 0 gives the samples of the committed cases; any other gives fresh ones."""
     module = f"opcanon_conformance.samples.{op.family}.{op.topic}"
