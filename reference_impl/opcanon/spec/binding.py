@@ -98,7 +98,14 @@ class Binder:
             return value
         if slot.variable is None:
             return to_array(value, slot.dtype)
-        return to_array(value, settled.get(slot.variable, self.preferred.get(slot.variable)))
+        if slot.variable in settled or slot.variable not in self.preferred:
+            return to_array(value, settled.get(slot.variable))
+        # As in TensorFlow, a default dtype binds a lone real number, but anything else only as a last resort.
+        if not isinstance(value, int | float):
+            natural = to_array(value)
+            if natural.dtype in self.signature.variables[slot.variable].members:
+                return natural
+        return to_array(value, self.preferred[slot.variable])
 
     def _admit(self, slot: TensorSlot, array: Array, settled: dict[str, NumpyDType]) -> Array:
         dtype = array.dtype

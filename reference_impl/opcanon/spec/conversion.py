@@ -23,9 +23,14 @@ _NATURAL = {bool: dtypes.bool_, float: dtypes.float32, complex: dtypes.complex12
 _MAX_NESTING = 64
 
 
+def _is_tensor_shape(value: Any) -> bool:
+    """Whether this is a `tf.TensorShape`, which stands for the list of its sizes."""
+    return hasattr(value, "as_list") and hasattr(value, "rank")
+
+
 def own_dtype(value: Any, depth: int = 0) -> NumpyDType | None:
     """The dtype of the first array in `value`, or `None` for Python numbers, strings and lists of them."""
-    if type(value) in _PYTHON_TYPES:
+    if type(value) in _PYTHON_TYPES or _is_tensor_shape(value):
         return None
     if not isinstance(value, list | tuple):
         return _typed_array(value).dtype
@@ -42,6 +47,10 @@ def to_array(value: Any, dtype: NumpyDType | None = None) -> Array:
 
     Python values take `dtype`, if it is given. Arrays keep their own, so the caller checks the result.
     """
+    if _is_tensor_shape(value):
+        if not value.is_fully_defined():
+            raise ArgumentTypeError(f"the shape {value} is not fully known")
+        return _python_array(value.as_list(), dtypes.int32 if dtype is None and not value.rank else dtype)
     own = own_dtype(value)
     if own is None:
         return _python_array(value, dtype)
@@ -171,20 +180,22 @@ def _string(value: Any) -> str:
 
 
 def _items(value: Any) -> Any:
+    if _is_tensor_shape(value):
+        return value.as_list()
     if not isinstance(value, list | tuple | range | np.ndarray):
         raise TypeError(value)
     return value
 
 
 def _dtype(value: Any) -> NumpyDType:
-    dtype = dtypes.find_dtype(value)
+    dtype = dtypes.float32 if value is float else dtypes.find_dtype(value)  # NumPy would read `float` as float64
     if dtype is None:
         raise TypeError(value)
     return dtype
 
 
 def _shape(value: Any) -> tuple[int, ...] | None:
-    if value is None:
+    if value is None or (_is_tensor_shape(value) and value.rank is None):
         return None
     listed = [value] if isinstance(value, int) else _items(value)
     sizes = tuple(-1 if size is None else _int(size) for size in listed)

@@ -53,6 +53,44 @@ def test_bad_arguments_are_refused_with_their_cause(arguments, cause):
         raw_ops.Mul(**arguments)
 
 
+def test_a_default_dtype_yields_to_lists_and_complex_numbers():
+    assert raw_ops.Conj(input=0.1j).tolist() == -0.1j
+    assert raw_ops.Conj(input=[1.0]).dtype == "complex64"
+    assert raw_ops.MaxPool(input=[[[[1]]]], ksize=[1] * 4, strides=[1] * 4, padding="SAME").dtype == "int32"
+    assert raw_ops.LeakyRelu(features=[1]).dtype == "float32"
+    with pytest.raises(ArgumentTypeError, match="float does not convert to int32"):
+        raw_ops.Range(start=0.0, limit=3.0, delta=1.0)
+
+
+def test_pythons_float_means_float32():
+    assert raw_ops.Cast(x=1, DstT=float).dtype == "float32"
+
+
+class TensorShape:
+    """The part of `tf.TensorShape` that conversion uses."""
+
+    def __init__(self, sizes):
+        self.sizes, self.rank = sizes, None if sizes is None else len(sizes)
+
+    def as_list(self):
+        return list(self.sizes)
+
+    def is_fully_defined(self):
+        return self.sizes is not None and None not in self.sizes
+
+
+def test_a_tensor_shape_serves_as_an_input_and_as_an_attribute():
+    assert raw_ops.Reshape(tensor=[1, 2], shape=TensorShape([2, 1])).tolist() == [[1], [2]]
+    assert raw_ops.Fill(dims=TensorShape([]), value=7).tolist() == 7
+    assert raw_ops.ConcatV2(values=[np.int64([1]), TensorShape([2, 3])], axis=0).tolist() == [1, 2, 3]
+    for sizes in (None, [None], [2]):
+        assert raw_ops.EnsureShape(input=[1, 2], shape=TensorShape(sizes)).tolist() == [1, 2]
+    with pytest.raises(InvalidArgumentError):
+        raw_ops.EnsureShape(input=[1, 2], shape=TensorShape([3]))
+    with pytest.raises(ArgumentTypeError, match="not fully known"):
+        raw_ops.Reshape(tensor=[1, 2], shape=TensorShape([None]))
+
+
 def test_ops_take_only_keywords_and_ignore_name():
     assert raw_ops.Mul(x=2, y=4, name="product") == 8
     with pytest.raises(OpError, match="only keyword arguments: x, y"):
