@@ -36,7 +36,7 @@ def test_helpers_are_reached_but_not_those_that_only_make_remarks():
 
 
 def test_a_shared_helper_is_one_target():
-    (shared,) = [item for item in scoring.targets(["Split", "Unpack"]) if item.function is checks.valid_axis]
+    (shared,) = [item for item in scoring.targets(["Split", "Unpack"]) if item.function() is checks.valid_axis]
     assert shared.ops == ("Split", "Unpack")
 
 

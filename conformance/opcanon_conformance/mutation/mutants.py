@@ -48,7 +48,7 @@ _OPPOSITES = {a: b for pair in _PAIRS.split(", ") for a, b in (pair.split(), pai
 class Mutant(NamedTuple):
     """`function` with one node of its definition replaced by some statements, or by one other node."""
 
-    function: FunctionType
+    function: Any  # mypy would take a FunctionType for a bound method
     kind: str
     node: Any
     replacement: Any

@@ -37,7 +37,6 @@ class Target(NamedTuple):
     ops: tuple[str, ...]
     position: int
 
-    @property
     def function(self) -> FunctionType:
         return reached(get_op(self.ops[0]))[self.position]
 
@@ -62,7 +61,7 @@ def sound_cases(name: str) -> list[Case]:
 
 
 def score_mutants(target: Target) -> list[Result]:
-    mutants = mutants_of(target.function)
+    mutants = mutants_of(target.function())
     fates = try_mutants(mutants, [case for name in target.ops for case in sound_cases(name)])
     return [
         Result(mutant.kind, mutant.place, fate, "" if fate == "caught" else mutant.change)

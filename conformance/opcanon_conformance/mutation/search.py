@@ -59,7 +59,7 @@ def against_faults(folder: Path, name: str) -> Finding:
 
 
 def against_mutants(folder: Path, target: Target) -> Finding:
-    results, mutants = score_mutants(target), mutants_of(target.function)
+    results, mutants = score_mutants(target), mutants_of(target.function())
     left = [(mutant, result.fate) for mutant, result in zip(mutants, results, strict=True) if result.fate != "caught"]
     share = PER_FUNCTION // len(target.ops)
     drawn = (pickle.loads((folder / name).read_bytes())[-share:] for name in target.ops if left)

@@ -27,7 +27,7 @@ _SILENT_KEYWORDS = ("strict", "copy", "error")
 def _definitions(filename: str) -> dict[int, ast.FunctionDef]:
     tree = ast.parse("".join(linecache.getlines(filename)))
     functions = [node for node in ast.walk(tree) if isinstance(node, ast.FunctionDef)]
-    return {min(item.lineno for item in (node, *node.decorator_list)): node for node in functions}
+    return {min([node.lineno, *(item.lineno for item in node.decorator_list)]): node for node in functions}
 
 
 def definition(function: FunctionType) -> ast.FunctionDef:
