@@ -138,6 +138,7 @@ def scaled_logarithms(op: Op, draw: Draw) -> Samples:
         yield edge("negative-real-part", x=tensor(2, dtype), y=[complex(-4, 0), -4 + 0.01j, -4 - 0.01j])
 
 
+@np.errstate(invalid="ignore")
 def _positive_if_ordinary(y: Array) -> Array:
     """Without most of the negative values, whose logarithms would all be NaN."""
     return np.where((y < -1) & (y >= -9), -y, y) if y.dtype in FLOATS else y
