@@ -7,6 +7,7 @@ TensorFlow and on that backend, and writes what both gave into observed/, which 
 import sys
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 from opcanon_conformance.backends.base import Backend, Refused
 from opcanon_conformance.backends.catalog import BackendChoice, open_backend
@@ -64,7 +65,7 @@ def _answer(name: str, case: Case) -> Json:
         outputs = _backend(name).call(step.op, *resolve(step, [], None))
     except Refused as refusal:
         return {"message": f"refused: {str(refusal).rpartition('}} ')[2].partition(' [Op:')[0]}"}
-    flat = {}
+    flat: dict[str, Any] = {}
     for output, value in outputs.items():
         flat |= {f"{output}[{i}]": item for i, item in enumerate(value)} if isinstance(value, list) else {output: value}
     return {"outputs": {output: encode_tensor(canonical_nans(value.copy())) for output, value in flat.items()}}
