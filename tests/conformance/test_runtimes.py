@@ -10,19 +10,63 @@ import pytest
 
 from opcanon.spec.registry import get_op
 from opcanon_conformance.backends.catalog import BackendChoice, open_backend
+from opcanon_conformance.backends.graph import brief
 from opcanon_conformance.backends.xla import reads_a_parameter
-from opcanon_conformance.case_files import suite_cases
+from opcanon_conformance.case_files import read_case_file, suite_cases
+from opcanon_conformance.recording.divergences import divergence_files, observe
 from opcanon_conformance.recording.expectation import expected_case
 from opcanon_conformance.runner import run_case
 from opcanon_conformance.samples import valid
 
 CONVERTING = ["xla", "litert", "onnxruntime", "openvino"]
 RUNTIMES = [*CONVERTING, "tfjs-cpu", "tfjs-wasm"]
+# Faults that were known before the suite was, each with the case that finds it.
+FOUND_BY_THE_SUITE = {
+    "xla": {
+        "Max/nan-in-the-middle/float32": "wrong-value",
+        "ArgMax/nan-last/float32": "wrong-value",
+        "GatherV2/index-too-high/float32": "accepted-invalid",
+    },
+    "litert": {
+        "AvgPool/nan/float32": "wrong-value",
+        "FloorDiv/one-by-zero/float32": "error",
+        "FloorMod/least-by-minus-one/int32": "crash",
+    },
+    "onnxruntime": {
+        "FloorDiv/minus-7-by-2/int32": "wrong-value",
+        "FloorMod/minus-7-by-2/int32": "wrong-value",
+        "UnsortedSegmentSum/negative-id/int32": "wrong-value",
+        "FloorMod/least-by-minus-one/int32": "crash",
+    },
+    "openvino": {
+        "AddV2/above-32-bits/int64": "wrong-value",
+        "Mul/wraps-200-times-2/uint8": "wrong-value",
+        "GatherV2/no-indices/float32": "crash",
+    },
+    "tfjs-cpu": {"FloorDiv/example/float32": "wrong-dtype", "Cumsum/last-axis-of-2-by-3/float32": "error"},
+    "tfjs-wasm": {
+        "Cumsum/last-axis-of-2-by-3/float32": "crash",
+        "Cast/fraction-and-256-to-bool/float32": "wrong-value",
+        "Conv2D/tall-strides/float32": "wrong-value",
+    },
+}
 
 
 def opcanon(*words, cache):
     command = [sys.executable, "-m", "opcanon_conformance", *map(str, words)]
     return subprocess.run(command, env={**os.environ, "OPCANON_CACHE": str(cache)}, capture_output=True, text=True)
+
+
+def check(name, identifiers, folder):
+    """The finished process, and its report."""
+    selection = [word for identifier in identifiers for word in ("--case", identifier)]
+    done = opcanon("check", "--backend", name, "--jobs", 1, "--json", folder / "r.json", *selection, cache=folder)
+    assert done.returncode in (0, 1), done.stderr
+    return done, json.loads((folder / "r.json").read_text())
+
+
+def verdicts(report):
+    return {result["id"]: result["verdict"] for result in report["results"]}
 
 
 def case(identifier):
@@ -40,17 +84,30 @@ def test_a_runtime_passes_plain_cases_and_owns_up_to_what_it_lacks(name, tmp_pat
     expected = {
         "Mul/row/float32": "pass",
         "LogicalAnd/row/bool": "pass",
-        "SplitV/negative-axis/float32": "pass",
+        "Split/lowest-axis/float32": "pass",
         "Softmax/ordinary/float32": "pass",
         "SparseReorder/reversed/float32": "unsupported",
         "ImmutableConst/rank-1/float32": "not-exercised",
     }
-    selection = [word for identifier in expected for word in ("--case", identifier)]
-    done = opcanon("check", "--backend", name, "--jobs", 1, "--json", tmp_path / "r.json", *selection, cache=tmp_path)
-    assert done.returncode == 0, done.stdout + done.stderr
-    report = json.loads((tmp_path / "r.json").read_text())
-    assert {result["id"]: result["verdict"] for result in report["results"]} == expected
-    assert report["backend"]["name"] == name
+    done, report = check(name, expected, tmp_path)
+    assert (done.returncode, verdicts(report), report["backend"]["name"]) == (0, expected, name)
+
+
+@pytest.mark.backends
+@pytest.mark.parametrize("name", RUNTIMES)
+def test_the_suite_finds_the_known_faults(name, tmp_path):
+    done, report = check(name, FOUND_BY_THE_SUITE[name], tmp_path)
+    assert (done.returncode, verdicts(report)) == (1, FOUND_BY_THE_SUITE[name])
+
+
+@pytest.mark.backends
+@pytest.mark.parametrize("name", RUNTIMES)
+def test_each_published_divergence_still_occurs(name):
+    path = divergence_files()[name]
+    published = json.loads((path.parent / "observed" / path.name).read_bytes())["divergences"]
+    observed = observe(name, read_case_file(path))["divergences"]
+    # Which wrong number a backend gives may depend on the CPU.
+    assert [{**item, "backend": None} for item in observed] == [{**item, "backend": None} for item in published]
 
 
 @pytest.mark.backends
@@ -64,9 +121,9 @@ def test_an_adapter_passes_the_selftest(name, tmp_path):
 @pytest.mark.parametrize("name", CONVERTING)
 def test_a_folded_graph_is_not_a_pass(name):
     backend = open_backend(BackendChoice(name))
-    # Only the input's shape matters to this op, and that is known before the runtime sees any data.
-    shape_only = expected_case(get_op("Shape"), valid("folded", input=np.ones((2, 3), np.float32)))
-    outcome = run_case(backend, shape_only)
+    # XLA and LiteRT work out a shape before they see any data. The other two have a kernel for it, but drop this op.
+    op = get_op("Shape" if name in ("xla", "litert") else "StopGradient")
+    outcome = run_case(backend, expected_case(op, valid("folded", input=np.ones((2, 3), np.float32))))
     assert (outcome.verdict, "folded" in outcome.message) == ("not-exercised", True)
     assert run_case(backend, case("Mul/row/float32")).verdict == "pass"
 
@@ -106,6 +163,18 @@ def test_a_missing_extra_gives_the_install_command(name, tmp_path, monkeypatch):
     done = opcanon("check", "--backend", name, "--op", "Mul", cache=tmp_path)
     assert done.returncode == 2
     assert f"pip install '.[{name}]'" in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("message", "shown"),
+    [
+        ("failed./a/b/f.py:12:1: error: 'tf.Erf' op is odd\n  f()\n  ^\n/a/g.py:3:1: note: from", "'tf.Erf' op is odd"),
+        ('bad size\n  File "/a/b/f.py", line 3', "bad size"),
+        ("at /a/b-1.0/k.cc:7 x/y is 1/2", "at k.cc:7 x/y is 1/2"),
+    ],
+)
+def test_a_message_loses_its_stack_and_folders(message, shown):
+    assert brief(message) == shown
 
 
 @pytest.mark.parametrize(("result", "reads"), [("%sum.3", True), ("%constant.2", False)])

@@ -41,10 +41,10 @@ class OpenVinoBackend(GraphBackend):
             path = Path(folder, "model.pb")
             path.write_bytes(graph.concrete.graph.as_graph_def().SerializeToString())
             model = self.core.read_model(path)
-        if not set(graph.output_names) <= {name for port in model.outputs for name in port.get_names()}:
-            raise Unsupported(f"OpenVINO does not give every output of {graph.op}")
         readers = [target.get_node() for port in model.inputs for target in port.get_target_inputs()]
         graph.require_kernel(any(node.get_type_name() != "Result" for node in readers))
+        if len(model.outputs) < len(graph.output_names):
+            raise Unsupported(f"OpenVINO does not give every output of {graph.op}")
         compiled = self.core.compile_model(model, "CPU", SETTINGS)
         used = {name for port in compiled.inputs for name in port.get_names()}
 
@@ -54,6 +54,8 @@ class OpenVinoBackend(GraphBackend):
                 if name in used:
                     request.set_tensor(name, self._tensor(array))
             request.infer()
+            if len(graph.output_names) == 1:  # an output that is the input itself loses its name
+                return [self._array(request.get_output_tensor())]
             return [self._array(request.get_tensor(name)) for name in graph.output_names]
 
         return run

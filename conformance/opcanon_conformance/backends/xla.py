@@ -7,6 +7,7 @@ from opcanon.spec.dtypes import Array
 from opcanon_conformance.backends.base import BackendInfo
 from opcanon_conformance.backends.graph import Graph, GraphBackend, Model
 
+_GRAPH_NAME = re.compile(r" __inference_\w+\[[^\]]*\]")
 _INSTRUCTION = re.compile(r"^\s*(ROOT )?%?([\w.\-]+) = .*?\b([a-z][\w\-]*)\((.*)$", re.MULTILINE)
 
 
@@ -25,6 +26,8 @@ class XlaBackend(GraphBackend):
         return isinstance(error, self.tf.errors.InvalidArgumentError)
 
     def classified(self, error: Exception, otherwise: type[Exception]) -> Exception:
+        if isinstance(error, self.tf.errors.OpError):
+            error = type(error)(None, None, _GRAPH_NAME.sub("", error.message))
         if isinstance(error, self.tf.errors.UnimplementedError):
             error = RuntimeError(f"UNIMPLEMENTED: {error.message}")
         return super().classified(error, otherwise)

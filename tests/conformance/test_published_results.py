@@ -1,0 +1,78 @@
+"""What conformance/results/ publishes fits its schemas, the suite and the page that shows it."""
+
+import json
+import re
+from collections import Counter
+
+import pytest
+
+from opcanon.spec import registry
+from opcanon_conformance.case_files import encode_case, read_case_file, suite_json
+from opcanon_conformance.errors import UserError
+from opcanon_conformance.execution.plan import id_pattern
+from opcanon_conformance.files import read_document
+from opcanon_conformance.paths import data_folder
+from opcanon_conformance.recording.divergences import divergence_files
+from opcanon_conformance.recording.expectation import expected_case, to_sample
+from opcanon_docs import paths
+from opcanon_docs.content.divergences import read_divergences
+
+RESULTS = data_folder("results")
+RUNTIMES = ["litert", "onnxruntime", "openvino", "tfjs-cpu", "tfjs-wasm", "xla"]
+
+
+def test_every_runtime_is_published():
+    for folder in ("", "baselines", "divergences", "divergences/observed"):
+        assert sorted(path.stem for path in (RESULTS / folder).glob("*.json")) == RUNTIMES
+
+
+@pytest.mark.parametrize("name", RUNTIMES)
+def test_results_name_real_ops_and_agree_with_their_baseline(name):
+    results = read_document(RESULTS / f"{name}.json", "results", 1)
+    baseline = read_document(RESULTS / "baselines" / f"{name}.json", "baseline", 1)
+    assert (results["backend"]["name"], "partial" in results) == (name, False)
+    assert (baseline["backend"], baseline["tier"]) == (results["backend"], results["tier"])
+    assert results["ops"].keys() <= set(registry.op_names())
+
+    patterns = [pattern for entry in baseline["entries"] for pattern in entry["cases"]]
+    ids = {op: [case["id"] for case in suite_json(op)] for op in {pattern.partition("/")[0] for pattern in patterns}}
+    assert [item for item in patterns if not any(map(id_pattern(item).match, ids[item.partition("/")[0]]))] == []
+    assert ids.keys() == {op for op, counts in results["ops"].items() if counts.keys() != {"pass"}}
+
+
+def test_nothing_published_names_a_folder_of_the_machine_that_ran_it():
+    for path in RESULTS.rglob("*.json"):
+        assert not re.findall(r"(?<![\w*)\]])/(?:home|root|tmp|usr|work|Users)/\S*", path.read_text("utf-8")), path
+
+
+@pytest.mark.parametrize("name", RUNTIMES)
+def test_a_divergence_expects_what_the_reference_gives(name):
+    for case in read_case_file(divergence_files()[name]):
+        assert encode_case(expected_case(registry.get_op(case.op), to_sample(case))) == encode_case(case)
+
+
+def test_the_page_shows_each_divergence_once():
+    guide = (paths.GUIDES / "known-divergences.md").read_text("utf-8")
+    shown = Counter(re.findall(r"^```\{divergence\} (\S+) (\S+)$", guide, re.MULTILINE))
+    assert shown == Counter(read_divergences(RESULTS / "divergences").keys())
+    assert len(shown) >= 40
+
+
+def test_a_divergence_reads_as_code():
+    divergences = read_divergences(RESULTS / "divergences")
+    assert divergences["onnxruntime", "FloorDiv/negative/int32"].code.split("\n") == [
+        "FloorDiv(x=np.int32([-7]), y=np.int32([2]))",
+        "# TensorFlow:  np.int32([-4])",
+        "# onnxruntime: np.int32([-3])",
+    ]
+    assert divergences["xla", "GatherV2/index-too-high/int32"].command.endswith(" --strict")
+
+
+def test_a_case_that_was_never_observed_is_refused(tmp_path):
+    (tmp_path / "observed").mkdir()
+    (tmp_path / "xla.json").write_bytes(divergence_files()["xla"].read_bytes())
+    observed = json.loads((RESULTS / "divergences" / "observed" / "xla.json").read_bytes())
+    observed["divergences"].pop()
+    (tmp_path / "observed" / "xla.json").write_text(json.dumps(observed))
+    with pytest.raises(UserError, match=r"xla\.json has changed"):
+        read_divergences(tmp_path)
