@@ -52,7 +52,7 @@ def docs(codes: Sequence[str], patterns: Sequence[str], out: Path, serve: bool, 
     if tracker and not tracker.startswith(("https://", "http://")):
         raise UserError(f"--tracker must start with https:// or http://, not {tracker!r}")
     if not all(map(importlib.util.find_spec, _DOCS_EXTRA)):
-        raise UserError("building the site needs the docs extra: pip install 'opcanon[docs]'")
+        raise UserError("building the site needs the docs extra. In opcanon's folder: pip install '.[docs]'")
 
     from opcanon_docs.site.build import build_site
     from opcanon_docs.site.model import Settings
