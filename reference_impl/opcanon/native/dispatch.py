@@ -7,7 +7,7 @@ from enum import IntEnum
 from functools import wraps
 from typing import Any, ParamSpec, TypeVar
 
-from opcanon.spec.constraints import _REMARKS
+from opcanon.spec.constraints import is_observed
 
 Parameters = ParamSpec("Parameters")
 Result = TypeVar("Result")
@@ -68,7 +68,7 @@ def accelerated(twin: Callable[..., Result]) -> Callable[[Callable[Parameters, R
     def decorate(definition: Callable[Parameters, Result]) -> Callable[Parameters, Result]:
         @wraps(definition)
         def either(*positional: Parameters.args, **named: Parameters.kwargs) -> Result:
-            if kernels is not None and _REMARKS.get() is None:
+            if kernels is not None and not is_observed():
                 try:
                     return twin(*positional, **named)
                 except Declined:

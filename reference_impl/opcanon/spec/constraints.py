@@ -63,6 +63,10 @@ def observe(max_elements: int = MAX_ELEMENTS) -> Iterator[Remarks]:
         _REMARKS.reset(token)
 
 
+def is_observed() -> bool:
+    return _REMARKS.get() is not None
+
+
 def max_elements() -> int:
     """The size of the largest tensor that an op may make."""
     return remarks.max_elements if (remarks := _REMARKS.get()) else MAX_ELEMENTS
