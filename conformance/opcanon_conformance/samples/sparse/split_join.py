@@ -52,6 +52,7 @@ def sparse_concat(op: Op, draw: Draw) -> Samples:
     yield invalid("other-size-differs", **of(0, a, draw.sparse(dtype, (3, 5), 2)))
     for name, broken in (*malformed(draw, dtype), *impossible_shapes(draw, dtype)):
         yield invalid(name, **of(0, broken, broken))
+    yield invalid("entries-in-empty-shape", **of(0, (a[0], a[1], planted(a[2], 0, 0)), b))
 
 
 @samples_of("SparseSplit")

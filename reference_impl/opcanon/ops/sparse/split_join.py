@@ -55,6 +55,7 @@ def SparseConcat(
     for own_indices, own_values, own_shape in zip(indices, values, shapes, strict=True):
         sparse_parts(own_indices, own_values, own_shape)
         element_count(own_shape)
+        require("entries-need-room", len(own_values) == 0 or 0 not in own_shape)
     require("same-rank", len({len(shape) for shape in shapes}) == 1)
     quirk("unchecked-bounds", lambda: not all(in_bounds(*pair).all() for pair in zip(indices, shapes, strict=True)))
     axis = valid_axis(concat_dim, len(shapes[0]))
