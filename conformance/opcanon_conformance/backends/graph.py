@@ -1,7 +1,6 @@
 """What the backends that convert or compile TensorFlow graphs share. It knows ops only by their metadata."""
 
 import hashlib
-import importlib
 import os
 import re
 from collections import OrderedDict
@@ -27,6 +26,7 @@ from opcanon_conformance.backends.base import (
     Unsupported,
     named_outputs,
 )
+from opcanon_conformance.backends.extras import import_extra
 from opcanon_conformance.comparison import Outputs
 from opcanon_conformance.errors import UserError
 from opcanon_conformance.files import write_atomically
@@ -40,15 +40,6 @@ _MESSAGE_LENGTH = 600
 _MLIR_ERROR = re.compile(r":\d+: error: (?:loc\(.*\): )?(.*)")
 _STACK_LINE = re.compile(r'\s*File "|\s*Stack trace for op definition')
 _FOLDERS = re.compile(r"(?<![\w)\]])/(?:[\w.+\-]+/)+")
-
-
-def import_extra(module: str, extra: str) -> Any:
-    os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
-    os.environ["CUDA_VISIBLE_DEVICES"] = "-1"
-    try:
-        return importlib.import_module(module)
-    except ModuleNotFoundError as error:
-        raise UserError(f"{error.name} is not installed. In opcanon's folder: pip install '.[{extra}]'") from None
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,8 @@ import numpy as np
 
 from opcanon.spec.dtypes import Array, string
 from opcanon_conformance.backends.base import BackendInfo, Unsupported
-from opcanon_conformance.backends.graph import Graph, GraphBackend, Model, import_extra
+from opcanon_conformance.backends.extras import import_extra
+from opcanon_conformance.backends.graph import Graph, GraphBackend, Model
 
 OPSET = 18
 

@@ -11,7 +11,8 @@ import numpy as np
 
 from opcanon.spec.dtypes import Array, bfloat16, string
 from opcanon_conformance.backends.base import BackendInfo, Unsupported
-from opcanon_conformance.backends.graph import Graph, GraphBackend, Model, import_extra
+from opcanon_conformance.backends.extras import import_extra
+from opcanon_conformance.backends.graph import Graph, GraphBackend, Model
 
 # By default, some CPUs would compute float32 in bfloat16.
 SETTINGS = {"INFERENCE_PRECISION_HINT": "f32", "EXECUTION_MODE_HINT": "ACCURACY", "INFERENCE_NUM_THREADS": "1"}

@@ -1,6 +1,5 @@
 """Real TensorFlow, eager, on the CPU."""
 
-import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -9,19 +8,13 @@ import numpy as np
 
 from opcanon.spec.registry import get_op
 from opcanon_conformance.backends.base import Backend, BackendInfo, Inputs, Refused, Unsupported, named_outputs
+from opcanon_conformance.backends.extras import import_extra
 from opcanon_conformance.cases import Case
 from opcanon_conformance.comparison import Outputs
-from opcanon_conformance.errors import UserError
 
 
 def import_tensorflow() -> Any:
-    os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
-    os.environ["CUDA_VISIBLE_DEVICES"] = "-1"
-    try:
-        import tensorflow
-    except ModuleNotFoundError as error:
-        raise UserError(f"{error.name} is not installed. In opcanon's folder: pip install '.[tensorflow]'") from None
-    return tensorflow
+    return import_extra("tensorflow", "tensorflow")
 
 
 class TensorFlowBackend(Backend):
