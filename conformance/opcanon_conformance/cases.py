@@ -1,5 +1,6 @@
 """Conformance cases in memory. `case_files` reads and writes them."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
@@ -64,3 +65,8 @@ class Case:
     def name(self) -> str:
         """What is tested: the id without op and dtype."""
         return self.id.partition("/")[2].rpartition("/")[0]
+
+
+def flattened(values: Iterable[Any]) -> list[Any]:
+    """Inputs or outputs one by one, with the items of a list in its place."""
+    return [item for value in values for item in (value if isinstance(value, list) else [value])]

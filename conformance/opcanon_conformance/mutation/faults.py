@@ -16,7 +16,7 @@ from opcanon.spec.dtypes import Array, DTypes, NumpyDType
 from opcanon.spec.registry import get_op
 from opcanon_conformance.backends.base import Inputs, Refused, named_outputs
 from opcanon_conformance.backends.reference import ReferenceBackend
-from opcanon_conformance.cases import Case
+from opcanon_conformance.cases import Case, flattened
 from opcanon_conformance.comparison import Outputs
 from opcanon_conformance.mutation.targets import reached
 from opcanon_conformance.samples.variation import data_inputs
@@ -73,18 +73,14 @@ def _writing(change: Change) -> Fault:
         return {name: _each(x, change) for name, x in _right(op, arguments).items()}
 
     def touches(op: Op, case: Case) -> bool:
-        return _alters(change, [x.value for step in case.steps for x in _listed(step.outputs.values())])
+        return _alters(change, [x.value for step in case.steps for x in flattened(step.outputs.values())])
 
     return Fault(run, touches=touches)
 
 
-def _listed(values: Iterable[Any]) -> list[Any]:
-    return [item for value in values for item in (value if isinstance(value, list) else [value])]
-
-
 @np.errstate(all="ignore")
 def _alters(change: Change, values: Iterable[Any]) -> bool:
-    return any(np.asarray(change(x)).tobytes() != x.tobytes() for x in _listed(values))
+    return any(np.asarray(change(x)).tobytes() != x.tobytes() for x in flattened(values))
 
 
 def _labelled(among: DTypes) -> Callable[[Op, Case], bool]:

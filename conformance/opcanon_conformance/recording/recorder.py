@@ -15,7 +15,7 @@ from opcanon.spec.dtypes import INEXACT, finfo
 from opcanon.spec.precision import wide
 from opcanon_conformance.backends.reference import ReferenceBackend
 from opcanon_conformance.case_files import decode_case, encode_case, suite_cases, suite_file, write_case_file
-from opcanon_conformance.cases import Case, Expected
+from opcanon_conformance.cases import Case, Expected, flattened
 from opcanon_conformance.comparison import matches
 from opcanon_conformance.describe import describe_failure
 from opcanon_conformance.recording.coverage import coverage_gaps, missing_dtypes
@@ -77,7 +77,7 @@ def _terms(case: Case) -> object:
     """What a case demands, apart from the expected values, whose last bits may depend on the CPU."""
     encoded = encode_case(case)
     outputs = [output for step in encoded["steps"] for output in step.get("outputs", {}).values()]
-    tolerances = [item.get("tolerance") for x in outputs for item in (x if isinstance(x, list) else [x])]
+    tolerances = [item.get("tolerance") for item in flattened(outputs)]
     return case.level, case.constraint, case.quirk, case.onednn_only, [step.answers for step in case.steps], tolerances
 
 
@@ -118,7 +118,7 @@ def _fault(sample: Sample, case: Case) -> str | None:
 
 def is_telling(case: Case) -> bool:
     outputs = [output for step in case.steps for output in step.outputs.values()]
-    return not any(_zeros_pass(item) for x in outputs for item in (x if isinstance(x, list) else [x]))
+    return not any(_zeros_pass(item) for item in flattened(outputs))
 
 
 def _zeros_pass(expected: Expected) -> bool:
@@ -161,5 +161,4 @@ def _implied_cases(op: Op, cases: list[Case]) -> Iterator[Case]:
 
 
 def _size(case: Case) -> int:
-    outputs = case.steps[0].outputs.values()
-    return sum(item.value.size for output in outputs for item in (output if isinstance(output, list) else [output]))
+    return sum(item.value.size for item in flattened(case.steps[0].outputs.values()))

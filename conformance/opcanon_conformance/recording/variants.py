@@ -11,7 +11,7 @@ from opcanon.errors import OpError
 from opcanon.spec import dtypes
 from opcanon.spec.declaration import Op
 from opcanon.spec.dtypes import Array, NumpyDType
-from opcanon_conformance.cases import Case
+from opcanon_conformance.cases import Case, flattened
 from opcanon_conformance.recording.expectation import UnspecifiedSample, expected_case, to_sample
 from opcanon_conformance.samples import variation
 from opcanon_conformance.samples.draw import Draw
@@ -35,14 +35,12 @@ def variant_cases(op: Op, cases: Sequence[Case], usable: Callable[[Case], bool],
 
 
 def _inputs(case: Case) -> list[Array]:
-    values = [value for step in case.steps for value in step.inputs.values()]
-    items = [item for value in values for item in (value if isinstance(value, list) else [value])]
+    items = flattened(value for step in case.steps for value in step.inputs.values())
     return [item for item in items if isinstance(item, np.ndarray)]
 
 
 def _outputs(case: Case) -> list[Array]:
-    values = case.steps[-1].outputs.values()
-    return [item.value for value in values for item in (value if isinstance(value, list) else [value])]
+    return [item.value for item in flattened(case.steps[-1].outputs.values())]
 
 
 def case_size(case: Case) -> int:

@@ -10,6 +10,7 @@ from opcanon.spec import dtypes
 from opcanon.spec.declaration import Op
 from opcanon.spec.dtypes import Array, NumpyDType
 from opcanon.spec.precision import narrow, wide
+from opcanon_conformance.cases import flattened
 from opcanon_conformance.samples.draw import Draw
 from opcanon_conformance.samples.generators import full_range
 from opcanon_conformance.samples.sample import Call, Sample
@@ -38,8 +39,7 @@ def data_inputs(op: Op) -> list[str]:
 
 
 def tensors_of(sample: Sample, names: list[str]) -> list[Array]:
-    values = [sample.calls[0].arguments[name] for name in names]
-    return [item for value in values for item in (value if isinstance(value, list) else [value])]
+    return flattened(sample.calls[0].arguments[name] for name in names)
 
 
 def mapped(sample: Sample, label: str, names: list[str], change: Change) -> Sample:
