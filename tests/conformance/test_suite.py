@@ -26,7 +26,7 @@ def test_an_ops_cases_are_complete_current_and_pass(name):
     assert coverage_gaps(op, cases) == []
     outcomes = [(case, run_case(backend, case)) for case in cases]
     assert [describe_failure(case, outcome) for case, outcome in outcomes if outcome.verdict != "pass"] == []
-    sampled = recorder.sampled_cases(op)
+    sampled = recorder.sampled_cases(op, cases)
     assert sampled.problems == []
     assert {case.id for case in sampled.cases} <= {case.id for case in cases}, "run make ops"
     assert [encode_case(case) for case in cases] == suite_json(name)

@@ -74,8 +74,23 @@ def _holds(statement: ast.AST, node: ast.AST) -> bool:
 def mutants_of(function: FunctionType) -> list[Mutant]:
     nodes = observable(function)
     signed = {node.operand for node in nodes if isinstance(node, ast.UnaryOp) and _number(node) is not None}
-    found = [Mutant(function, kind, node, new) for node in nodes if node not in signed for kind, new in _changes(node)]
+    inferred = {size for node in nodes for size in _inferred_sizes(node)}
+    found = [
+        Mutant(function, kind, node, new)
+        for node in nodes
+        if node not in signed
+        for kind, new in _changes(node)
+        if not (node in inferred and _number(new) == -2)
+    ]
     return found + list(_ignored_attributes(function))
+
+
+def _inferred_sizes(node: ast.AST) -> list[ast.expr]:
+    """The `-1` in a call of `reshape`. NumPy infers any negative size, so `-2` there is no fault."""
+    match node:
+        case ast.Call(func=ast.Attribute(attr="reshape"), args=sizes):
+            return [size for size in sizes if _number(size) == -1]
+    return []
 
 
 def _with(node: Any, **fields: Any) -> Any:

@@ -8,6 +8,7 @@ from functools import cache
 from types import FunctionType, ModuleType
 from typing import Any
 
+from opcanon.ops.nn.windows import onednn_may_skip
 from opcanon.spec import checks, constraints
 from opcanon.spec.declaration import Op
 
@@ -65,9 +66,11 @@ def reached(op: Op) -> list[FunctionType]:
     return found
 
 
-def _is_remark(statement: ast.stmt, function: FunctionType) -> bool:
+def _is_remark(statement: ast.stmt, function: FunctionType, silent: set[ast.AST]) -> bool:
+    if statement in silent:
+        return True
     if isinstance(statement, ast.If | ast.For):
-        return all(_is_remark(inner, function) for inner in (*statement.body, *statement.orelse))
+        return all(_is_remark(inner, function, silent) for inner in (*statement.body, *statement.orelse))
     if not isinstance(statement, ast.Expr):
         return False
     if not isinstance(statement.value, ast.Call):
@@ -85,7 +88,9 @@ def observable(function: FunctionType) -> list[ast.AST]:
     silent: set[ast.AST] = set()
 
     def walk(node: ast.AST) -> Iterator[ast.AST]:
-        if node in silent or (isinstance(node, ast.stmt) and _is_remark(node, function)):
+        if isinstance(node, ast.stmt) and _is_remark(node, function, silent):
+            return
+        if isinstance(node, ast.withitem) and _is_remark_scope(node.context_expr, function):
             return
         if isinstance(node, ast.arg) or (isinstance(node, ast.keyword) and node.arg in _SILENT_KEYWORDS):
             return
@@ -99,17 +104,26 @@ def observable(function: FunctionType) -> list[ast.AST]:
     while True:
         nodes = [node for statement in definition(function).body for node in walk(statement)]
         read = {node.id for node in nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load)}
-        unread = {node for node in nodes if isinstance(node, ast.Assign) and _is_unread(node, read, function)}
+        unread = {node for node in nodes if _is_unread(node, read, function)}
         if not unread:
             return nodes
         silent |= unread
 
 
-def _is_unread(assignment: ast.Assign, read: set[str], function: FunctionType) -> bool:
-    targets = [node for target in assignment.targets for node in ast.walk(target)]
-    if any(isinstance(node, ast.Name) and node.id in read for node in targets):
+def _is_remark_scope(context: ast.expr, function: FunctionType) -> bool:
+    return isinstance(context, ast.Call) and resolve(context.func, function) is onednn_may_skip
+
+
+def _is_unread(statement: ast.AST, read: set[str], function: FunctionType) -> bool:
+    if isinstance(statement, ast.Assign):
+        targets = statement.targets
+    elif isinstance(statement, ast.AugAssign):
+        targets = [statement.target]
+    else:
         return False
-    return not any(_may_refuse(resolve(node, function)) for node in ast.walk(assignment.value))
+    if any(isinstance(node, ast.Name) and node.id in read for target in targets for node in ast.walk(target)):
+        return False
+    return not any(_may_refuse(resolve(node, function)) for node in ast.walk(statement.value))
 
 
 def _may_refuse(value: Any) -> bool:

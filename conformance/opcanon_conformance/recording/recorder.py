@@ -1,7 +1,7 @@
 """Recording an op's cases. A case is admitted only when the reference and TensorFlow agree on it."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
@@ -22,7 +22,7 @@ from opcanon_conformance.recording.coverage import coverage_gaps, missing_dtypes
 from opcanon_conformance.recording.expectation import UnspecifiedSample, expected_case, to_sample
 from opcanon_conformance.recording.oracle import Oracle
 from opcanon_conformance.recording.signatures import signature_differences
-from opcanon_conformance.recording.variants import variant_cases
+from opcanon_conformance.recording.variants import variant_cases, variant_kind
 from opcanon_conformance.runner import run_case
 from opcanon_conformance.samples import completion
 from opcanon_conformance.samples.sample import Sample, draw_samples
@@ -42,20 +42,20 @@ def record(op: Op, oracle: Oracle, *, rewrite: bool = False) -> Recording:
     A stored case keeps its id and inputs, and is untouched while it still agrees. `rewrite` starts from
     the samples alone, which is only right for cases that were never released.
     """
-    recording = sampled_cases(op)
+    kept = [] if rewrite else suite_cases(op.name)
+    recording = sampled_cases(op, kept)
     try:
         export.export_op(op)
     except ValueError as error:
         recording.problems.append(str(error))
     recording.problems += signature_differences(op, oracle.signature(op.name))
-    if not rewrite:
-        merged = {case.id: case for case in recording.cases}
-        for stored in suite_cases(op.name):
-            try:
-                merged[stored.id] = _refreshed(op, stored)
-            except (UnspecifiedSample, OpError) as error:
-                recording.problems.append(f"{stored.id}: the stored case can no longer be recorded: {error}")
-        recording.cases = list(merged.values())
+    refreshed = {}
+    for stored in kept:
+        try:
+            refreshed[stored.id] = _refreshed(op, stored)
+        except (UnspecifiedSample, OpError) as error:
+            recording.problems.append(f"{stored.id}: the stored case can no longer be recorded: {error}")
+    recording.cases = [*refreshed.values(), *(case for case in recording.cases if case.id not in refreshed)]
     recording.problems += coverage_gaps(op, recording.cases)
     for case, outcomes in zip(recording.cases, oracle.outcomes(recording.cases), strict=True):
         failing = {mode: outcome for mode, outcome in outcomes.items() if outcome.verdict != "pass"}
@@ -85,8 +85,11 @@ def _as_stored(case: Case) -> Case:
     return decode_case(encode_case(case))
 
 
-def sampled_cases(op: Op) -> Recording:
-    """The cases that the reference makes of the op's samples. TensorFlow has not seen them yet."""
+def sampled_cases(op: Op, stored: Sequence[Case] = ()) -> Recording:
+    """The cases that the reference makes of the op's samples. TensorFlow has not seen them yet.
+
+    A new sample changes which samples are varied, so variants of a kind that is already `stored` are left out.
+    """
     recording = Recording()
     cases: dict[str, Case] = {}
     for sample in draw_samples(op):
@@ -104,7 +107,9 @@ def sampled_cases(op: Op) -> Recording:
     recording.cases = list(cases.values())
     for case in _implied_cases(op, list(cases.values())):
         recording.cases.append(_as_stored(case))
-    recording.cases += map(_as_stored, variant_cases(op, recording.cases, is_telling))
+    held = set(map(variant_kind, stored))
+    variants = variant_cases(op, recording.cases, is_telling)
+    recording.cases += [_as_stored(case) for case in variants if variant_kind(case) not in held]
     return recording
 
 

@@ -1,6 +1,7 @@
 """The cases that every op gets from its own samples: other dtypes, harder values, and both sides of each limit."""
 
 import math
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from itertools import islice
@@ -32,6 +33,12 @@ def variant_cases(op: Op, cases: Sequence[Case], usable: Callable[[Case], bool],
         variants.add_limits()
         variants.add_reshapings()
     return variants.found
+
+
+def variant_kind(case: Case) -> tuple[str, str, bool]:
+    """What a variant tests, whichever sample it was made of."""
+    label = case.name.rpartition(".")[2] if "." in case.name else ""
+    return re.sub(r"-(is|minus)-\d+$", "", label), case.dtype, case.level == "invalid"
 
 
 def _inputs(case: Case) -> list[Array]:
