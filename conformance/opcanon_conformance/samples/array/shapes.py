@@ -15,6 +15,7 @@ def measures(op: Op, draw: Draw) -> Samples:
     yield valid("example", input=of(tensor([[1, 2, 3], [4, 5, 6]], float32)))
     for data in data_tensors(draw, op.dtypes):
         yield data.sample(input=of(data.tensor))
+    yield valid("rank-9", input=of(draw.tensor(draw.dtype(op.dtypes), (2, 1, 1, 1, 1, 1, 1, 2, 3))))
     if op.name != "Rank":
         for name, shape in {"scalar": (), "matrix": draw.shape(2), "empty": (3, 0)}.items():
             yield valid(f"{name}-as-int64", input=of(draw.tensor(draw.dtype(op.dtypes), shape)), out_type=int64)
@@ -22,6 +23,8 @@ def measures(op: Op, draw: Draw) -> Samples:
     if op.name.startswith("Shape") and not draw.fresh:
         yield edge("size-beyond-float32", input=of(zeros((0, 2**24 + 1), float32)))
         yield edge("size-above-int32-as-int64", input=of(zeros((0, 2**31), float32)), out_type=int64)
+        yield valid("size-below-greatest-int32", input=of(zeros((0, 2**31 - 2), float32)))
+        yield invalid("size-is-greatest-int32", input=of(zeros((0, 2**31 - 1), float32)))
         yield invalid("size-above-int32", input=of(zeros((0, 2**31), float32)))
     if op.name == "ShapeN":
         yield valid("one-tensor", input=[draw.tensor(draw.dtype(op.dtypes), draw.shape(2))])
@@ -42,6 +45,10 @@ def reshape(op: Op, draw: Draw) -> Samples:
 
     yield valid("same-shape", **changed((2, 3), [2, 3]))
     yield valid("swapped-sizes", **changed((2, 3), [3, 2]))
+    yield valid("images-to-rows", **changed((2, 2, 3, 2), [2, -1]))
+    yield valid("rows-to-images", **changed((2, 12), [2, 3, 2, 2]))
+    yield valid("zero-moves-to-a-size", **changed((3, 0), [0, 3]))
+    yield valid("zero-is-a-size-beside-zero", **changed((3, 0), [0, 0]))
     yield valid("flattened", **changed((2, 3, 2), [-1]))
     yield valid("inferred-middle", **changed((12,), [2, -1, 2]))
     yield edge("inferred-one", **changed((2, 3), [6, -1]))
@@ -97,6 +104,7 @@ def squeeze(op: Op, draw: Draw) -> Samples:
     yield valid("nothing-to-remove", input=of(2, 3))
     yield valid("scalar", input=of())
     yield edge("empty-axis-stays", input=of(0, 1))
+    yield valid("empty-axis-stays-before-others", input=of(1, 0, 3))
     yield valid("repeated-axis", input=of(1, 1, 2), axis=[0, -3])
     yield invalid("size-2", input=of(1, 2), axis=[0, 1])
     yield invalid("size-0", input=of(0, 1), axis=[0])

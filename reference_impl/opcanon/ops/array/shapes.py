@@ -22,6 +22,7 @@ from opcanon.spec import (
     assume,
     highest,
     int32,
+    int64,
     op,
     quirk,
     require,
@@ -45,7 +46,7 @@ SHARED_TEXT = {
 
 
 def shape_vector(shape: Sequence[int], dtype: NumpyDType) -> Array:
-    require("sizes-fit-out-type", max(shape, default=0) <= int(highest(dtype)))
+    require("sizes-fit-out-type", dtype == int64 or max(shape, default=0) < 2**31 - 1)
     return np.array(shape, dtype)
 
 
@@ -83,7 +84,7 @@ def Size(*, input: Tensor[T], out_type: DType[Out] = int32) -> Tensor[Out]:
     Unspecified:
         count-fits-out-type: TensorFlow refuses a count that `out_type` cannot hold, but no case can be that large.
     """
-    assume("count-fits-out-type", input.size <= int(highest(out_type)))
+    assume("count-fits-out-type", input.size < int(highest(out_type)))
     return np.array(input.size, out_type)
 
 
