@@ -27,8 +27,10 @@ def summed_rows(
         # Times a complex 1, an infinite part would turn the other part into NaN.
         terms = terms.view(terms.real.dtype)
         weights = np.ones(len(targets), terms.dtype)
-    places = (targets, np.arange(len(targets)) if sources is None else sources)
-    sums: Array = coo_array((wide(weights), places), shape=(count, len(data))) @ terms
+    sources = np.arange(len(targets)) if sources is None else sources
+    sums: Array = coo_array((wide(weights), (targets, sources)), shape=(count, len(data))) @ terms
+    if (skipped := weights == 0).any():  # SciPy skips these, though zero times infinity or NaN is NaN
+        np.add.at(sums.reshape(count, -1), targets[skipped], 0 * terms[sources[skipped]])
     return sums.reshape(count, -1).view(rows.dtype).reshape(shape)
 
 
