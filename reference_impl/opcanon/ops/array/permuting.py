@@ -44,6 +44,7 @@ SHARED_TEXT = {
     **dict.fromkeys(("y", "output"), "The reordered tensor."),
     "perm": "A vector that names each axis once. Axis `i` of the result is axis `perm[i]` of `x`.",
     "negative-axis": "A negative axis is accepted, and counts from the last.",
+    "perm-overflow": "TensorFlow reads only the low 32 bits of `perm`. The reference reads all of it.",
     "strings-above-rank-8": "TensorFlow may crash on strings of a rank above 8. The reference has no such limit.",
     "rank-above-5": "TensorFlow's kernel refuses most tensors of a rank above 5. The reference has no such limit.",
     "rank-above-8": "TensorFlow's kernel refuses most tensors of a rank above 8. The reference has no such limit.",
@@ -52,6 +53,7 @@ SHARED_TEXT = {
 
 def transposed(x: Array, perm: Array) -> Array:
     require("one-entry-per-axis", perm.shape == (x.ndim,))
+    unspecified("perm-overflow", lambda: perm != perm.astype(int32))
     axes = [valid_axis(axis, x.ndim) for axis in perm]
     require("axes-distinct", len(set(axes)) == len(axes))
     quirk("negative-axis", lambda: perm < 0)
@@ -147,12 +149,14 @@ def Roll(*, input: Tensor[T], shift: Tensor[Tshift], axis: Static[Taxis]) -> Ten
         axis: The axis of each shift, in the shape of `shift`. A negative axis counts from the last.
 
     Unspecified:
+        axis-overflow: TensorFlow reads only the low 32 bits of `axis`. The reference reads all of it.
         shift-overflow: TensorFlow adds shifts in `int32`, so the result is unreliable when that overflows.
             The reference adds exactly.
     """
     require("rank-at-least-1", input.ndim >= 1)
     require("one-axis-per-shift", shift.shape == axis.shape)
     require("scalar-or-vector", shift.ndim <= 1)
+    unspecified("axis-overflow", lambda: axis != axis.astype(int32))
     totals, overflows = [0] * input.ndim, False
     for amount, listed in zip(shift.ravel().tolist(), axis.ravel(), strict=True):
         dim = valid_axis(listed, input.ndim)

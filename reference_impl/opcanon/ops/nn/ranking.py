@@ -74,6 +74,7 @@ def TopKV2(
         indices: Their indices within the row.
 
     Unspecified:
+        k-overflow: TensorFlow reads only the low 32 bits of `k`. The reference reads all of it.
         nan-rank: TensorFlow sorts NaN differently by its position. The reference puts it below every number.
         row-count-limit: TensorFlow's kernel refuses more rows than `index_type` can count. The reference has no
             such limit.
@@ -81,6 +82,7 @@ def TopKV2(
     require("k-is-scalar", k.ndim == 0)
     require("some-axis", input.ndim >= 1)
     count, length, row_count = int(k), input.shape[-1], math.prod(input.shape[:-1])
+    unspecified("k-overflow", lambda: k != k.astype(int32))
     require("k-in-range", 0 <= count <= length)
     require("row-fits-index-type", length <= highest(index_type))
     unspecified("row-count-limit", lambda: row_count > highest(index_type))
