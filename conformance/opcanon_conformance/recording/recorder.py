@@ -22,7 +22,7 @@ from opcanon_conformance.recording.coverage import coverage_gaps, missing_dtypes
 from opcanon_conformance.recording.expectation import UnspecifiedSample, expected_case, to_sample
 from opcanon_conformance.recording.oracle import Oracle
 from opcanon_conformance.recording.signatures import signature_differences
-from opcanon_conformance.recording.variants import variant_cases, variant_kind
+from opcanon_conformance.recording.variants import variant_cases
 from opcanon_conformance.runner import run_case
 from opcanon_conformance.samples import completion
 from opcanon_conformance.samples.sample import Sample, draw_samples
@@ -86,10 +86,7 @@ def _as_stored(case: Case) -> Case:
 
 
 def sampled_cases(op: Op, stored: Sequence[Case] = ()) -> Recording:
-    """The cases that the reference makes of the op's samples. TensorFlow has not seen them yet.
-
-    A new sample changes which samples are varied, so variants of a kind that is already `stored` are left out.
-    """
+    """The cases that the reference makes of the op's samples. TensorFlow has not seen them yet."""
     recording = Recording()
     cases: dict[str, Case] = {}
     for sample in draw_samples(op):
@@ -107,9 +104,7 @@ def sampled_cases(op: Op, stored: Sequence[Case] = ()) -> Recording:
     recording.cases = list(cases.values())
     for case in _implied_cases(op, list(cases.values())):
         recording.cases.append(_as_stored(case))
-    held = set(map(variant_kind, stored))
-    variants = variant_cases(op, recording.cases, is_telling)
-    recording.cases += [_as_stored(case) for case in variants if variant_kind(case) not in held]
+    recording.cases += map(_as_stored, variant_cases(op, recording.cases, is_telling, stored=stored))
     return recording
 
 

@@ -2,37 +2,46 @@
 
 import math
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import islice
 
-import numpy as np
-
-from opcanon.errors import OpError
 from opcanon.spec import dtypes
 from opcanon.spec.declaration import Op
-from opcanon.spec.dtypes import Array, NumpyDType
-from opcanon_conformance.cases import Case, flattened
-from opcanon_conformance.recording.expectation import UnspecifiedSample, expected_case, to_sample
+from opcanon.spec.dtypes import NumpyDType
+from opcanon_conformance.cases import Case
+from opcanon_conformance.recording.crossings import add_crossings
+from opcanon_conformance.recording.hard_values import add_hard_values
+from opcanon_conformance.recording.sizes import add_sizes
+from opcanon_conformance.recording.variant_pool import MAX_ELEMENTS, TRIES, VariantPool, case_size
 from opcanon_conformance.samples import variation
-from opcanon_conformance.samples.draw import Draw
 from opcanon_conformance.samples.sample import Sample
 
-MAX_ELEMENTS = 700
-# How many samples are tried for one variant, and how far an integer is moved in search of its limit.
-_TRIES = 4
+__all__ = ["MAX_ELEMENTS", "case_size", "variant_cases", "variant_kind"]
+
+# How far an integer is moved in search of its limit.
 _STEPS = 8
 _INFINITIES = {"inf": math.inf, "minus-inf": -math.inf}
 
 
-def variant_cases(op: Op, cases: Sequence[Case], usable: Callable[[Case], bool], seed: int = 0) -> list[Case]:
-    """Variants of the op's plain cases. The reference says whether each is valid; unspecified ones are not made."""
-    variants = _Variants(op, cases, usable, seed)
+def variant_cases(
+    op: Op, cases: Sequence[Case], usable: Callable[[Case], bool], seed: int = 0, stored: Sequence[Case] = ()
+) -> list[Case]:
+    """Variants of the op's plain cases. The reference says whether each is valid; unspecified ones are not made.
+
+    A new sample changes which samples are varied, so variants of a kind that is already `stored` are left out.
+    """
+    variants, held = _Variants(op, cases, usable, seed), set(map(variant_kind, stored))
     if variants.bases:
         variants.add_values()
         variants.add_limits()
         variants.add_reshapings()
-    return variants.found
+        add_hard_values(variants)
+        # These are searches, whose every result may change with the samples.
+        for start, search in {"sized-": add_sizes, "crossed-": add_crossings}.items():
+            if not any(label.startswith(start) for label, _, _ in held):
+                search(variants)
+    return [case for case in variants.found if variant_kind(case) not in held]
 
 
 def variant_kind(case: Case) -> tuple[str, str, bool]:
@@ -41,84 +50,7 @@ def variant_kind(case: Case) -> tuple[str, str, bool]:
     return re.sub(r"-(is|minus)-\d+$", "", label), case.dtype, case.level == "invalid"
 
 
-def _inputs(case: Case) -> list[Array]:
-    items = flattened(value for step in case.steps for value in step.inputs.values())
-    return [item for item in items if isinstance(item, np.ndarray)]
-
-
-def _outputs(case: Case) -> list[Array]:
-    return [item.value for item in flattened(case.steps[-1].outputs.values())]
-
-
-def case_size(case: Case) -> int:
-    return sum(array.size for array in (*_inputs(case), *_outputs(case)))
-
-
-def _content(arrays: Iterable[Array]) -> tuple[object, ...]:
-    return tuple((x.dtype, x.shape, repr(x.tolist()) if x.dtype == dtypes.string else x.tobytes()) for x in arrays)
-
-
-def _call_key(case: Case) -> object:
-    return _content(_inputs(case)), repr(sorted(case.steps[0].attributes.items()))
-
-
-def _is_ordinary(array: Array) -> bool:
-    if array.dtype in dtypes.NUMBERS:
-        return array.dtype in dtypes.REALS and bool((np.abs(array.astype(dtypes.float64)) < 1000).all())
-    return True
-
-
-class _Variants:
-    def __init__(self, op: Op, cases: Sequence[Case], usable: Callable[[Case], bool], seed: int) -> None:
-        self.op, self.usable = op, usable
-        self.draw = Draw(f"{op.name}/variants", seed)
-        self.data = variation.data_inputs(op)
-        self.found: list[Case] = []
-        self.taken = {key for case in cases for key in (case.id, _call_key(case))}
-        plain = [
-            case
-            for case in cases
-            if case.level == "required" and len(case.steps) == 1 and not case.files and not case.onednn_only
-            if case_size(case) <= MAX_ELEMENTS // 2 and any(array.size for array in _outputs(case))
-            if all(map(_is_ordinary, _inputs(case)))
-        ]
-        plain.sort(key=lambda case: (case.dtype != "float32", case.dtype != "int32"))
-        layouts = {case.name: case for case in reversed(plain)}.values()
-        ranked = sorted(layouts, key=lambda case: (case_size(case) < 12, case.dtype != "float32", case.id))
-        self.bases = [to_sample(case) for case in ranked]
-        self.rich = [to_sample(case) for case in ranked if case_size(case) >= 12] or self.bases
-        self.turn = seed
-
-    def next_bases(self) -> list[Sample]:
-        """A few samples, and others each time, so that the variants spread over the op's layouts."""
-        self.turn += 1
-        return [self.rich[(self.turn + offset) % len(self.rich)] for offset in range(min(_TRIES, len(self.rich)))]
-
-    def case(self, sample: Sample) -> Case | None:
-        try:
-            case = expected_case(self.op, sample)
-        except (UnspecifiedSample, OpError):
-            return None
-        return case if case_size(case) <= MAX_ELEMENTS and self.usable(case) else None
-
-    def keep(self, case: Case) -> bool:
-        keys = {case.id, _call_key(case)}
-        if is_new := self.taken.isdisjoint(keys):
-            self.taken |= keys
-            self.found.append(case)
-        return is_new
-
-    def keep_first_valid(self, samples: Iterable[Sample]) -> Sample | None:
-        for sample in samples:
-            if (case := self.case(sample)) and case.level != "invalid" and self.keep(case):
-                return sample
-        return None
-
-    def typed(self, samples: Iterable[Sample], dtype: NumpyDType) -> Iterator[Sample]:
-        for sample in samples:
-            if all(array.dtype in dtypes.REALS for array in variation.tensors_of(sample, self.data)):
-                yield variation.in_dtype(self.op, sample, dtype)
-
+class _Variants(VariantPool):
     def add_values(self) -> None:
         numeric = self.op.dtypes & dtypes.NUMBERS
         if not self.data or not len(numeric):
@@ -133,13 +65,13 @@ class _Variants:
             self.add_mapped("ties", self.next_bases(), dtype, self.data, partial(variation.tied, self.draw))
         if usual != dtypes.int32 and dtypes.int32 in numeric:
             self.add_long(dtypes.int32, -1)
-            for _ in range(_TRIES):
+            for _ in range(TRIES):
                 self.keep_first_valid(self.typed(self.next_bases(), dtypes.int32))
         self.add_specials([long] if long else [])
 
     def add_long(self, dtype: NumpyDType, end: int) -> Sample | None:
         self.draw.restart("long")
-        bases = islice(self.typed(sorted(self.rich, key=self._data_size), dtype), 2 * _TRIES)
+        bases = islice(self.typed(sorted(self.rich, key=self._data_size), dtype), 2 * TRIES)
         return self.keep_first_valid(x for base in bases for x in variation.lengthened(self.op, base, self.draw, end))
 
     def _data_size(self, sample: Sample) -> int:
@@ -162,11 +94,6 @@ class _Variants:
         self.add_mapped("minus-zeros", [*long, *self.next_bases()], usual, first, variation.planting(slice(None), -0.0))
         for dtype in floats - usual:
             self.add_mapped("ends-in-nan", self.next_bases(), dtype, first, variation.planting(-1, math.nan))
-
-    def add_mapped(
-        self, label: str, bases: list[Sample], dtype: NumpyDType, names: list[str], change: variation.Change
-    ) -> None:
-        self.keep_first_valid(variation.mapped(base, label, names, change) for base in self.typed(bases, dtype))
 
     def add_limits(self) -> None:
         """Move each integer up and down until the call is refused, and keep the calls on both sides."""

@@ -33,6 +33,26 @@ BROADCASTS: dict[str, tuple[tuple[int, ...], tuple[int, ...]]] = {
     "empty-against-one": ((2, 0), (2, 1)),
 }
 
+# Each side in each role of a kernel's special paths: long rows, channels, and ranks that cannot be merged.
+FURTHER_BROADCASTS: dict[str, tuple[tuple[int, ...], tuple[int, ...]]] = {
+    "long-row-left": ((19,), (2, 19)),
+    "long-row-right": ((2, 19), (19,)),
+    "column-left": ((2, 1), (2, 19)),
+    "column-right": ((2, 19), (2, 1)),
+    "row-against-equal-column": ((1, 3), (3, 1)),
+    "channels-right": ((2, 2, 2, 4), (4,)),
+    "per-image-left": ((2, 1, 1, 3), (2, 2, 2, 3)),
+    "rank-5-swapped": ((1, 2, 1, 2, 1), (2, 1, 2, 1, 3)),
+    "rank-5-one-axis": ((2, 2, 1, 2, 2), (2, 1, 2, 2, 2)),
+}
+# No axis has size 1, which would hide a wrong stride.
+SOLID_SHAPES = {
+    "three-channels": (2, 2, 4, 3),
+    "four-channels": (2, 3, 2, 4),
+    "solid-rank-5": (2, 2, 3, 2, 2),
+    "solid-rank-6": (2,) * 6,
+}
+
 
 class Data(NamedTuple):
     """A tensor for an op to work on. `sample` names a valid call after it."""
@@ -45,8 +65,8 @@ class Data(NamedTuple):
         return (edge if self.is_edge else valid)(self.name, **arguments)
 
 
-def data_tensors(draw: Draw, among: DTypes, min_rank: int = 0, max_rank: int = 5) -> Iterator[Data]:
-    """For ops that move data: each dtype's special values; then every rank, empty, size-1 and long axes."""
+def data_tensors(draw: Draw, among: DTypes, min_rank: int = 0, max_rank: int = 6) -> Iterator[Data]:
+    """For ops that move data: each dtype's special values; then ranks, empty, size-1 and long axes."""
 
     def fitted(*shape: int) -> tuple[int, ...]:
         return ((1,) * (min_rank - len(shape)) + shape)[-max_rank:]
@@ -54,7 +74,7 @@ def data_tensors(draw: Draw, among: DTypes, min_rank: int = 0, max_rank: int = 5
     for dtype in among:
         shape = draw.shape(min(max(min_rank, 2), max_rank), 2, 4) if max_rank > 1 else (12,)
         yield Data("special-values", filled(draw, stored_values(dtype), shape), True)
-    for rank in range(min_rank, max_rank + 1):
+    for rank in range(min_rank, min(max_rank, 5) + 1):
         yield Data(f"rank-{rank}", draw.tensor(draw.dtype(among), draw.shape(rank), -99, 99), False)
     yield Data("size-1-axes", draw.tensor(draw.dtype(among, dtypes.int32), fitted(1, 3, 1)), False)
     for name, shape in EMPTY_SHAPES.items():
@@ -62,11 +82,19 @@ def data_tensors(draw: Draw, among: DTypes, min_rank: int = 0, max_rank: int = 5
             yield Data(name, draw.tensor(draw.dtype(among), fitted(*shape)), True)
     for length, usual in zip(VECTOR_LENGTHS, (dtypes.int32, dtypes.float32), strict=True):
         yield Data(f"length-{length}", draw.tensor(draw.dtype(among, usual), fitted(length), -99, 99), False)
+    for (name, shape), usual in zip(
+        SOLID_SHAPES.items(), (dtypes.uint8, *[dtypes.float32] * 2, dtypes.int8), strict=True
+    ):
+        if min_rank <= len(shape) <= max_rank:
+            yield Data(name, draw.tensor(draw.dtype(among, usual), shape, -99, 99), False)
+    # Copies move narrow elements several at a time.
+    for length, usual in ((38, dtypes.int16), (75, dtypes.uint8)):
+        yield Data(f"rows-of-{length}", draw.tensor(draw.dtype(among, usual), fitted(2, length), -99, 99), False)
 
 
 def broadcast_pairs(draw: Draw, among: DTypes, low: float = -9, high: float = 9) -> Iterator[tuple[str, Array, Array]]:
     """Two ordinary operands in each way that shapes broadcast."""
-    for name, (x_shape, y_shape) in BROADCASTS.items():
+    for name, (x_shape, y_shape) in (BROADCASTS | FURTHER_BROADCASTS).items():
         dtype = draw.dtype(among)
         yield name, draw.tensor(dtype, x_shape, low, high), draw.tensor(dtype, y_shape, low, high)
 
@@ -108,6 +136,13 @@ def binary_samples(
         for name in ("scalar-left", "scalar-right", "lower-rank-left", "rank-5"):
             dtype = draw.dtype(among, dtypes.int32)
             yield valid(name, **ordinary(dtype, *BROADCASTS[name]))
+    # A scalar operand has kernels of its own, which may prepare it in a narrower or cheaper form.
+    for dtype in among & dtypes.DTypes(dtypes.int32, dtypes.int64, dtypes.float16, dtypes.float32):
+        values = special_values(dtype)
+        hard = full_range(draw, dtype, 1) if dtype in dtypes.INTEGERS else draw.tensor(dtype, 1, max(low, 1), high)
+        scalar, vector = hard.reshape(()), np.concatenate([hard, values[values == values], hard])
+        yield valid("hard-scalar-left", **operands(scalar, vector))
+        yield valid("hard-scalar-right", **operands(vector, scalar))
     for name, shapes in {"sizes-differ": ((2, 3), (2,)), "empty-against-two": ((0,), (2,))}.items():
         yield invalid(name, **ordinary(draw.dtype(among), *shapes))
 

@@ -121,6 +121,7 @@ def depth_blocks(op: Op, draw: Draw) -> Samples:
         "grid-of-blocks": (2, 1, 2, 3, 1),
         "block-3": (3, 1, 2, 1, 2),
         "block-4": (4, 1, 1, 2, 1),
+        "block-4-two-channels": (4, 1, 1, 1, 2),
         "channels-17": (2, 1, 1, 1, 17),
         "empty-batch": (2, 0, 1, 2, 1),
         "empty-height": (2, 1, 0, 2, 1),

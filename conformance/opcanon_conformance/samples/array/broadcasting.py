@@ -78,7 +78,7 @@ def broadcast_to(op: Op, draw: Draw) -> Samples:
 def tile(op: Op, draw: Draw) -> Samples:
     yield valid("example", input=tensor([1, 2, 3], float32), multiples=[2])
     for data in data_tensors(draw, op.dtypes):
-        multiples = draw.shuffled([2, *[1] * 4][: data.tensor.ndim])
+        multiples = draw.shuffled([2, *[1] * 5][: data.tensor.ndim])
         yield data.sample(input=data.tensor, multiples=tensor(multiples, int32))
 
     def tiled(shape: Sequence[int], multiples: Any) -> dict[str, Any]:
@@ -89,6 +89,7 @@ def tile(op: Op, draw: Draw) -> Samples:
     yield valid("copies-17", **tiled((2,), [17]))
     yield valid("rank-9", **tiled((1, 2, 1, 1, 1, 1, 1, 1, 2), [2, 1, 1, 1, 1, 1, 1, 1, 2]))
     yield edge("no-copies", **tiled((2, 3), [2, 0]))
+    yield valid("copies-of-empty", **tiled((0, 3), [0, 2]))
     yield invalid("negative-count", **tiled((2, 3), [1, -1]))
     yield invalid("negative-count-of-empty", **tiled((0,), [-1]))
     yield invalid("too-few-counts", **tiled((2, 3), [2]))

@@ -52,8 +52,10 @@ def edit_distance(op: Op, draw: Draw) -> Samples:
         "shifted": ([[1, 2, 3, 4, 5], [7, 1]], [[2, 3, 4, 5, 6, 7], [1]]),
         "more-hypotheses": ([[1], [2, 2], [3]], [[1, 1, 1]]),
         "more-truths": ([[1, 1, 1]], [[1], [2, 2], [3]]),
+        "long-beside-short": ([[1, 2, 3, 4, 5, 6], [1, 2, 3, 4, 5, 6], [1]], [[1, 2, 3, 4, 5, 6], [9] * 6, [2]]),
         "no-hypotheses": ([[], []], [[1, 2], []]),
         "no-truths": ([[1, 2], []], [[], []]),
+        "same-low-halves": ([[2**32 + 1, 2]], [[1, 2]]),
         "beyond-floats": ([[2**53, 2**24]], [[2**53 + 1, 2**24 + 1]]),
     }
     for name, (left, right) in pairs.items():

@@ -19,6 +19,7 @@ def fingerprint(op: Op, draw: Draw) -> Samples:
     texts = tensor([draw.random.randbytes(length) for length in LENGTHS], string)
     for name, shape in {"vector": (-1,), "column": (-1, 1), "pairs": (-1, 2), "rank-3": (1, 4, 4)}.items():
         yield edge(f"strings-as-{name}", data=texts.reshape(shape), method=method)
+    yield valid("strings-past-a-byte", data=tensor([b"a" * 256, b"b" * 300], string), method=method)
     yield valid("no-strings", data=texts[:0], method=method)
     vector = draw.tensor(draw.dtype(op.dtypes), 3)
     yield invalid("scalar", data=vector[0, ...], method=method)

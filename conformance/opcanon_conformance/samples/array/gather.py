@@ -52,6 +52,7 @@ def gather(op: Op, draw: Draw) -> Samples:
     yield valid("rank-3-indices", **pick(draw.tensor(dtypes.int32, (2, 1, 3), 0, 3), (4, 2)))
     for length in (10, 17, 20):
         yield valid(f"slices-of-{length}", **pick([1, 0], (2, length)))
+    yield valid("slices-of-139", params=draw.tensor(dtypes.int8, (2, 139), -99, 99), indices=[1, 0], **along(0))
     yield edge("no-indices", params=tens, indices=np.zeros(0, np.int32), **along(0))
     yield edge("empty-matrix-of-indices", **pick(np.zeros((2, 0), np.int32)))
     yield valid("empty-slices", **pick([1, 0, 1], (2, 0)))
@@ -83,6 +84,7 @@ def gather_along_axes(op: Op, draw: Draw) -> Samples:
     yield edge("batch-with-axis-between", **pick((2, 3), 2, 1))
     yield edge("batch-of-scalars", **pick((2,), 2, 1))
     yield valid("two-batch-axes", **pick((2, 3, 2), 2, 2))
+    yield valid("two-batch-axes-with-axis-between", **pick((2, 3, 2), 3, 2))
     yield valid("three-batch-axes", **pick((2, 3, 4), -1, 3))
     yield valid("batch-of-matrices", **pick((2, 1, 2), -2, 1))
     yield edge("negative-batch-dims", **pick((2, 3, 2), 2, -1))
@@ -126,6 +128,7 @@ def gather_nd(op: Op, draw: Draw) -> Samples:
     for dtype in (dtypes.float32, dtypes.string, dtypes.bool_):
         params, indices = draw.tensor(dtype, (3, 4, 2)), [[0, 4], [1, 2], [-1, 0], [3, 0], [1, -1]]
         yield edge("bad-tuples-ignored", params=params, indices=indices, bad_indices_policy="IGNORE")
+    yield valid("tuples-beyond-32-bits-ignored", **pick(tensor([[2**32 + 1], [1]], dtypes.int64), policy="IGNORE"))
     for policy in ("DEFAULT", "ERROR"):
         yield invalid(f"bad-tuple-with-{policy.lower()}", **pick([[3, 0]], policy=policy))
     yield invalid("unknown-policy", **pick([[0]], policy="ignore"))

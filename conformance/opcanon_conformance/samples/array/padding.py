@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from opcanon.spec import INEXACT, Array, NumpyDType, float32, int32
+from opcanon.spec import INEXACT, Array, NumpyDType, float32, int8, int32, uint8
 from opcanon_conformance.samples import (
     Draw,
     Op,
@@ -60,6 +60,8 @@ def pad(op: Op, draw: Draw) -> Samples:
     yield valid("only-after", **padded(of(2, 3), [[0, 2], [0, 1]]))
     yield valid("wider-than-input", **padded(of(2), [[5, 17]]))
     yield valid("image", **padded(of(1, 2, 2, 2), [[0, 0], [0, 1], [2, 1], [0, 0]]))
+    for dtype in (int8, uint8):
+        yield valid("byte-image", **padded(draw.tensor(dtype, (1, 2, 2, 3)), [[0, 0], [1, 0], [0, 1], [0, 0]]))
     yield edge("batch-and-channels", **padded(of(1, 2, 1, 2), [[1, 0], [0, 0], [0, 0], [0, 1]]))
     yield valid("rank-6", **padded(of(1, 1, 1, 1, 1, 1), [[0, 1], [1, 0]] * 3))
     yield edge("only-padding", **padded(of(0, 2), [[1, 1], [0, 1]]))
@@ -84,7 +86,7 @@ def mirror_pad(op: Op, draw: Draw) -> Samples:
 
     example = [1, 2, 3, 4, 5, 6] if is_gradient else [1, 2, 3]
     yield valid("example", input=tensor(example, float32), paddings=[[2, 1]], mode="REFLECT")
-    for data in data_tensors(draw, op.dtypes):
+    for data in data_tensors(draw, op.dtypes, max_rank=5):
         shape, dtype = data.tensor.shape, data.tensor.dtype
         mode = draw.choice(("REFLECT", "SYMMETRIC")) if data.tensor.size else "SYMMETRIC"
         paddings = some_paddings(draw, shape, (lambda size: size - 1) if mode == "REFLECT" else (lambda size: size))
@@ -100,6 +102,7 @@ def mirror_pad(op: Op, draw: Draw) -> Samples:
         yield valid(f"{name}-corners", **mirrored((2, 3), [[1, 0], [1, 2]], mode))
         yield edge(f"{name}-widest", **mirrored((3,), [[3 - gap, 3 - gap]], mode))
         yield edge(f"{name}-size-1-axis", **mirrored((1, 2), [[1 - gap, 0], [0, 1]], mode))
+        yield valid(f"{name}-batch-and-channels", **mirrored((3, 1, 2, 3), [[2, 0], [0, 0], [0, 0], [0, 2]], mode))
         yield invalid(f"{name}-too-wide-before", **mirrored((3,), [[4 - gap, 0]], mode))
         yield invalid(f"{name}-too-wide-after", **mirrored((2, 3), [[0, 0], [0, 4 - gap]], mode))
     yield invalid("reflect-empty-axis", **mirrored((0,), [[0, 0]], "REFLECT"))

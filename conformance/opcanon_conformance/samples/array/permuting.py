@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from opcanon.spec import Array, complex64, float32, int32, int64
+from opcanon.spec import Array, complex64, float32, int32, int64, uint8
 from opcanon_conformance.samples import Draw, Op, Samples, data_tensors, edge, invalid, samples_of, tensor, valid
 
 
@@ -60,6 +60,7 @@ def reverse(op: Op, draw: Draw) -> Samples:
         yield invalid(data.name, **arguments) if refused else data.sample(**arguments)
     for name, axes in {"no-axes": (), "first-axis": (0,), "middle-axis": (1,), "all-axes": (2, 0, 1)}.items():
         yield edge(name, **flipped(some(draw, op, 2, 4, 3), *axes))
+    yield valid("colour-image-width", **flipped(draw.tensor(uint8, (2, 2, 4, 3), 0, 255), 2))
     yield valid("rank-8", **flipped(some(draw, op, 2, 1, 1, 2, 1, 1, 1, 3), 0, 7))
     matrix = some(draw, op, 2, 3)
     if op.name == "Reverse":
@@ -81,7 +82,7 @@ def reverse(op: Op, draw: Draw) -> Samples:
 @samples_of("ReverseSequence")
 def reverse_sequence(op: Op, draw: Draw) -> Samples:
     yield valid("example", input=tensor([[1, 2, 3], [4, 5, 6]], float32), seq_lengths=[3, 2], seq_dim=1)
-    for data in data_tensors(draw, op.dtypes, min_rank=2):
+    for data in data_tensors(draw, op.dtypes, min_rank=2, max_rank=5):
         shape = data.tensor.shape
         batch_dim, seq_dim = (0, 1) if data.name.startswith("length") else draw.shuffled(range(len(shape)))[:2]
         lengths = draw.tensor(int64, shape[batch_dim], shape[seq_dim] / 2, shape[seq_dim])
@@ -92,6 +93,7 @@ def reverse_sequence(op: Op, draw: Draw) -> Samples:
 
     yield edge("every-length", **turned([0, 1, 2, 3, 4], 1, (5, 4)))
     yield edge("time-major", **turned([3, 2, 0], 0, (3, 3), batch_dim=1))
+    yield valid("batch-after-a-gap", **turned([3, 1], 0, (3, 2, 2), batch_dim=2))
     yield valid("batch-last", **turned([4, 3], batch_dim=2))
     yield edge("empty-batch", **turned([], 1, (0, 3)))
     yield invalid("length-too-large", **turned([2, 5]))

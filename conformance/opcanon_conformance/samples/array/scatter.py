@@ -52,6 +52,9 @@ def values_and_shapes(op: Op, draw: Draw) -> Samples:
     for dtype in op.dtypes & dtypes.DTypes(dtypes.int8, dtypes.int32, dtypes.bool_, dtypes.string, *dtypes.INEXACT):
         start, updates = draw.tensor(dtype, 3, -99, 99), draw.tensor(dtype, 6, -99, 99)
         yield edge("repeated-indices", **arguments(op, start, [[2], [0], [2], [2], [0], [2]], updates))
+    for dtype in op.dtypes & dtypes.DTypes(dtypes.bool_, dtypes.int8, dtypes.uint8, dtypes.int16):
+        greatest = np.full(4, True if dtype == dtypes.bool_ else dtypes.highest(dtype), dtype)
+        yield valid("greatest-twice", **arguments(op, np.zeros(2, dtype), [[0], [1], [0], [1]], greatest))
     for rank in range(1, 6):
         start = ordinary(op, draw, *draw.shape(rank, 1, 3))
         depth = 1 if op.name in BY_ROWS else draw.integer(1, rank)

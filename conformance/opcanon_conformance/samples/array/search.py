@@ -68,6 +68,7 @@ def bounds(op: Op, draw: Draw) -> Samples:
         yield edge("special-values", sorted_inputs=values[None], values=filled(draw, values, (1, len(values))))
     for length in (1, 2, 3, 4, 8, *VECTOR_LENGTHS):
         yield valid(f"length-{length}", **search(2, length, 9))
+    yield valid("every-gap-of-64", sorted_inputs=np.arange(1, 128, 2)[None], values=np.arange(129)[None])
     yield valid("many-values", **search(1, 5, 67))
     yield valid("wide-indices", **search(3, 4, 2), out_type=dtypes.int64)
     for name, sizes in {"no-rows": (0, 2, 3), "empty-rows": (2, 0, 3), "no-values": (2, 3, 0)}.items():
@@ -79,6 +80,9 @@ def bounds(op: Op, draw: Draw) -> Samples:
     yield valid("close-neighbours", sorted_inputs=close, values=close)
     yield valid("nan-value", sorted_inputs=[[1.0, 2.0, 3.0]], values=[[math.nan, 2.0]])
     yield valid("nan-in-row", sorted_inputs=[[1.0, math.nan, 3.0]], values=[[0.0, 2.0, 4.0]])
+    yield valid("descending", sorted_inputs=[[9, 7, 5, 3, 1]], values=[[0, 4, 6, 10, 8, 2]])
+    yield valid("only-nan-values", sorted_inputs=[[1.0, 2.0, 3.0]], values=[[math.nan]])
+    yield valid("only-nan-in-row", sorted_inputs=[[math.nan]], values=[[1.0]])
     yield valid("unsorted", sorted_inputs=draw.tensor(dtypes.int32, (2, 6)), values=draw.tensor(dtypes.int32, (2, 9)))
     yield invalid("vector-to-search", sorted_inputs=[1], values=[[1]])
     yield invalid("vector-of-values", sorted_inputs=[[1]], values=[1])
@@ -91,7 +95,7 @@ def bounds(op: Op, draw: Draw) -> Samples:
 def invert_permutation(op: Op, draw: Draw) -> Samples:
     yield valid("example", x=[2, 0, 1])
     for dtype in op.dtypes:
-        for length in (0, 1, 5, *VECTOR_LENGTHS):
+        for length in (0, 1, 5, *VECTOR_LENGTHS, 301):
             yield (edge if length < 9 else valid)(f"length-{length}", x=tensor(draw.shuffled(range(length)), dtype))
     yield valid("identity", x=[0, 1, 2])
     yield invalid("repeated-index", x=[1, 1, 0])

@@ -28,6 +28,7 @@ def split_v(op: Op, draw: Draw) -> Samples:
     yield edge("negative-axis", **cut([1, 2], -1))
     yield edge("lowest-axis", **cut([1, 1], -3))
     yield edge("empty-pieces", **cut([0, 2, 0, 3, 0]))
+    yield valid("equal-ends", **cut([2, 1, 3, 2], 0, value=draw.tensor(draw.dtype(op.dtypes), 8)))
     yield valid("inferred-first", **cut([-1, 1, 1]))
     yield edge("inferred-middle", **cut([1, -1, 2]))
     yield valid("inferred-last", **cut([2, -1]))
@@ -113,6 +114,8 @@ def pack(op: Op, draw: Draw) -> Samples:
         yield data.sample(values=values, axis=any_axis(draw, data.tensor.ndim + 1))
     for name, axis in {"middle-axis": 1, "highest-axis": 2, "negative-axis": -1, "lowest-axis": -3}.items():
         yield edge(name, values=tensors(draw, op, (2, 3), (2, 3)), axis=axis)
+    for count in (3, 4):
+        yield valid(f"interleaves-{count}", values=tensors(draw, op, *[(9,)] * count), axis=-1)
     yield edge("one-tensor", values=tensors(draw, op, (2, 3)), axis=1)
     yield valid("many-scalars", values=tensors(draw, op, *[()] * 17))
     yield invalid("axis-too-high", values=tensors(draw, op, (2,), (2,)), axis=2)
@@ -129,6 +132,9 @@ JOINS: dict[str, tuple[Any, ...]] = {
     "middle-axis": (1, (2, 1, 2), (2, 3, 2), (2, 2, 2)),
     "negative-axis": (-1, (2, 1), (2, 3)),
     "lowest-axis": (-2, (2, 2), (1, 2)),
+    "packed-then-unpacked-channels": (3, (1, 2, 2, 4), (1, 2, 2, 3), (1, 2, 2, 4)),
+    "solid-middle-axis": (2, (2, 2, 1, 2, 2), (2, 2, 2, 2, 2)),
+    "tensors-31": (0, *[(1,)] * 31),
     "empty-first": (1, (2, 0), (2, 3)),
     "empty-between": (0, (1, 2), (0, 2), (2, 2)),
     "empty-other-axis": (1, (0, 2), (0, 3)),
@@ -158,6 +164,7 @@ def concat(op: Op, draw: Draw) -> Samples:
         axis, shape = any_axis(draw, data.tensor.ndim), list(data.tensor.shape)
         shape[axis] = draw.integer(1, 2)
         yield data.sample(**joined(axis, draw.shuffled([data.tensor, draw.tensor(data.tensor.dtype, shape)])))
+    yield invalid("no-axis", **joined(tensor([], int32), tensors(draw, op, (2,), (2,))))
     for level, table in ((edge, JOINS), (invalid, BAD_JOINS)):
         for name, (axis, *shapes) in table.items():
             yield level(name, **joined(axis, tensors(draw, op, *shapes)))

@@ -13,6 +13,7 @@ from opcanon_conformance.samples import (
     edge,
     filled,
     invalid,
+    planted,
     samples_of,
     special_values,
     tensor,
@@ -55,6 +56,9 @@ def unique_elements(op: Op, draw: Draw) -> Samples:
     yield edge("empty", x=with_repeats(op, draw, 0), **axis)
     yield valid("one-element", x=with_repeats(op, draw, 1), **axis)
     yield valid("all-equal", x=np.repeat(with_repeats(op, draw, 1), 5), **axis)
+    yield valid("count-beyond-a-byte", x=planted(np.full(301, 7, np.int8), 9, 1), **axis)
+    yield valid("many-distinct", x=tensor(draw.shuffled(range(-150, 151)), dtypes.int16), **axis)
+    yield valid("long-common-prefix", x=tensor([b"p" * 40 + end for end in (b"a", b"b", b"a")], dtypes.string), **axis)
     yield edge("descending", x=[5, 4, 3, -1, -2], **axis)
     yield edge("negative-zero-first", x=[-0.0, 1.0, 0.0], **axis)
     yield edge("positive-zero-first", x=[0.0, 1.0, -0.0], **axis)

@@ -46,6 +46,7 @@ def bincount(op: Op, draw: Draw) -> Samples:
     yield valid("length-67", **random_count((67,), draw.dtype(op.dtypes)))
     yield edge("bins-at-size", **count([2, 3, 4, 0, 2**31 - 1], 3, [1, 2, 4, 8, 16]))
     yield edge("bins-at-size-in-rows", **count([[3, 2], [0, 4]], 3))
+    yield valid("count-beyond-a-byte", **count([1] * 300 + [0], 2))
     yield valid("unused-bins", **count([1], 17))
     yield valid("one-bin", **count([0, 1, 0], 1))
     yield edge("no-bins", **count([0, 1], 0))
@@ -128,6 +129,7 @@ def bucketize(op: Op, draw: Draw) -> Samples:
         yield edge("on-boundaries", input=tensor([-2, -1, 0, 1, 2, 3], dtype), boundaries=[-1.0, 1.0, 1.0, 2.0])
     for count in (0, 1, 17):
         yield valid(f"{count}-boundaries", input=draw.tensor(dtypes.float32, 9, -99, 99), boundaries=boundaries(count))
+    yield valid("on-many-boundaries", input=np.arange(-1, 34, dtype=np.float32), boundaries=list(map(float, range(33))))
     yield edge("fractional-boundaries", input=[-1, 0, 1], boundaries=[-0.5, 0.5])
     yield edge("infinite-boundaries", input=[-math.inf, 0.0, math.inf], boundaries=[-math.inf, math.inf])
     yield edge("boundary-is-rounded", input=tensor([0.1, 0.10000001], dtypes.float64), boundaries=[0.1])
@@ -160,6 +162,7 @@ def histogram(op: Op, draw: Draw) -> Samples:
     yield valid("one-bin", **count([-1, 0, 5], [0, 1], 1))
     yield valid("one-bin-with-nan", **count([math.nan, 1], [0, 1], 1))
     yield valid("one-infinite-bin", **count([-1, 1], [0, math.inf], 1))
+    yield valid("least-width", **count([0, 2.0**-1022], [0, 2.0**-1021], 2, dtypes.float64))
     yield invalid("width-rounds-to-zero", **count([0], [2**60, 2**60 + 1], 3, dtypes.int64))
     yield valid("wide-counts", **count([0, 3, 3], [0, 4], 2), dtype=dtypes.int64)
     yield invalid("nan-value", **count([1, math.nan], [0, 2], 2))

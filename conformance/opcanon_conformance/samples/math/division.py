@@ -76,3 +76,5 @@ def guarded_zeros(op: Op, draw: Draw) -> Samples:
     for dtype in COMPLEX:
         small = 2.0 ** (finfo(dtype).minexp * 3 // 4)
         yield valid("small-operands", x=tensor([small * 3j, 1], dtype), y=[small, 2])
+        least = 2.0 ** (finfo(dtype).minexp // 2)
+        yield valid("product-is-least-normal", x=tensor([least], dtype), y=[least])

@@ -1,6 +1,6 @@
 import math
 
-from opcanon.spec import FLOATS, finfo, float32
+from opcanon.spec import COMPLEX, FLOATS, finfo, float32
 from opcanon_conformance.samples import Draw, Op, Samples, edge, samples_of, tensor, valid
 from opcanon_conformance.samples.elementwise import LN2, exponent_limits, floats, landmarks, spread, unary_samples
 
@@ -24,3 +24,7 @@ def logarithms(op: Op, draw: Draw) -> Samples:
     for dtype in FLOATS:
         limits = finfo(dtype)
         yield edge("every-magnitude", x=floats(spread(draw, limits.minexp, limits.maxexp - 1), dtype))
+    for dtype in COMPLEX:
+        gap = 2.0 ** -(finfo(dtype).nmant // 2)
+        pole = 0 if op.name == "Log" else -1
+        yield valid("beside-the-pole", x=tensor([pole + gap * z for z in (1, 1j, -1 + 3j, 2 - 1j)], dtype))

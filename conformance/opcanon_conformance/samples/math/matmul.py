@@ -1,4 +1,5 @@
 import itertools
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -21,6 +22,7 @@ from opcanon.spec import (
     int8,
     int16,
     int32,
+    lowest,
     uint8,
     zeros,
 )
@@ -45,6 +47,7 @@ SIZES = {
     "matrix-by-vector": (3, 17, 1),
     "vector-by-matrix": (1, 3, 17),
     "rows-17": (17, 2, 2),
+    "corner-tile": (7, 3, 19),
     "no-rows": (0, 3, 2),
     "no-columns": (2, 3, 0),
     "no-terms": (2, 0, 3),
@@ -55,6 +58,9 @@ BATCHES = {
     "batch-of-one": ((1,), (3,)),
     "both-broadcast": ((2, 1), (1, 3)),
     "lower-rank-left": ((2,), (2, 1, 1)),
+    "inner-axis-left": ((2, 1), (2, 3)),
+    "outer-axis-right": ((2, 3), (1, 3)),
+    "inner-axis-right": ((3, 2), (3, 1)),
     "ones-add-axes": ((1, 1), ()),
     "empty-against-one": ((0,), (1,)),
 }
@@ -103,6 +109,12 @@ def matrix_products(op: Op, draw: Draw) -> Samples:
         if dtype in INDEX:
             large = 2 ** (24 if dtype == int32 else 53)
             yield edge("beyond-floats", **of(tensor([[large, 1]], dtype), tensor([[1, -1], [1, -3]], dtype)))
+            yield valid("negative-beyond-floats", **of(tensor([[-large, -1]], dtype), tensor([[1], [1]], dtype)))
+            # Floats hold each factor here, and in the second each product too.
+            odd = math.isqrt(large) + 2 | 1
+            yield valid("product-beyond-floats", **of(tensor([[odd]], dtype), tensor([[odd]], dtype)))
+            row = tensor([[odd - 4] * 3], dtype)
+            yield valid("sum-beyond-floats", **of(row, row.T))
             yield edge("sum-wraps", **of(tensor([[highest(dtype), 1]], dtype), tensor([[1], [2]], dtype)))
     for dtype in op.dtypes & FLOATS:
         left = tensor([[np.inf, 1], [np.inf, -np.inf], [2, np.nan], [1, 2]], dtype)
@@ -115,6 +127,16 @@ def matrix_products(op: Op, draw: Draw) -> Samples:
         for dtype in op.dtypes & DTypes(float32, int32, complex64):
             yield edge(f"{name}-transposed", **drawn((*batch, 2, 3), (*batch, 3, 4), dtype, flips))
         yield valid(f"{name}-transposed-square", **drawn((2, 2), (2, 2), None, flips))
+        for shape, (rows, columns) in {"by-vector": (2, 1), "from-vector": (1, 2)}.items():
+            yield valid(
+                f"{name}-transposed-{shape}", **drawn((rows, 3), (3, columns), draw.dtype(op.dtypes, complex64), flips)
+            )
+    yield valid(
+        "zeros-by-not-finite", **of(tensor([[0, 1], [0, 0]], float32), tensor([[np.inf, 1], [2, np.nan]], float32))
+    )
+    if op.name in ("MatMul", "BatchMatMulV2") and not draw.fresh:
+        # Large enough for a blocked kernel, or one with narrower products. Close values keep the tolerance one number.
+        yield valid("blocked", **of(draw.tensor(float32, (33, 34), 1, 2), draw.tensor(float32, (34, 35), 1, 2)))
     for hint in (keyword for keyword in op.signature.keywords if keyword.startswith("grad_")):
         yield valid(hint.replace("_", "-"), **drawn((2, 3), (3, 2)), **{hint: True})
     yield invalid("inner-sizes-differ", **drawn((2, 3), (2, 3)))
@@ -152,6 +174,9 @@ def mixed_dtypes(op: Op, draw: Draw) -> Samples:
         yield edge(f"by-{right}", **mixed(left, right, int32))
         yield valid("by-bfloat16", **mixed(left, bfloat16, bfloat16))
         yield valid(f"by-{right}", **mixed(bfloat16, right, bfloat16))
+    for left, right in itertools.product((int8, uint8), repeat=2):
+        x, y = (np.full((4, 4), lowest(own) or highest(own), own) for own in (left, right))
+        yield valid(f"limits-by-{right}", x=x, y=y, Tout=int32)
     yield invalid("bytes-to-int16", **mixed(int8, int8, int16))
     yield invalid("bytes-to-bfloat16", **mixed(int8, uint8, bfloat16))
     yield invalid("bytes-by-float32", **mixed(int8, float32, bfloat16))

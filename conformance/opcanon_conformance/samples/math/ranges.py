@@ -38,6 +38,7 @@ def range_(op: Op, draw: Draw) -> Samples:
         yield edge("near-highest", **counting(dtype, greatest - 5, greatest, 2))
         yield edge("length-beyond-floats", **counting(dtype, 0, greatest // 2 + 2, greatest // 4 + 1))
     for dtype in FLOATS:
+        yield valid("fractions-down", **counting(dtype, 0.5, -0.8, -0.25))
         yield valid("fractions", **counting(dtype, -0.5, 0.8, 0.25))
         for tenths in (3, 6, 9):
             yield edge(f"rounded-length-{tenths}", **counting(dtype, 1, 1 + tenths / 10, 0.1))
@@ -53,6 +54,7 @@ def range_(op: Op, draw: Draw) -> Samples:
     yield invalid("nan-delta", **counting(float32, 1, 0, np.nan))
     yield invalid("infinite-limit", **counting(float32, 0, np.inf, 1))
     yield invalid("difference-overflows", **counting(float32, -3e38, 3e38, 1e38))
+    yield invalid("length-above-int64", **counting(float32, 0, 1.5 * 2**63, 1))
     yield invalid("two-starts", **counting(int32, [0, 1], 3, 1))
     yield invalid("matrix-limit", **counting(int32, 0, [[3]], 1))
     yield invalid("empty-delta", **counting(int32, 0, 3, []))

@@ -67,6 +67,9 @@ LAYOUTS: dict[str, tuple[tuple[int, ...], Any]] = {
     "long-rows": ((2, 67), [1]),
     "long-columns": ((17, 3), [0]),
     "many-columns": ((2, 17), [0]),
+    "image-channels": ((2, 2, 3, 4), [3]),
+    "all-but-channels": ((2, 2, 3, 4), [0, 1, 2]),
+    "rank-6": ((2,) * 6, [1, 2, 4]),
 }
 
 
@@ -117,6 +120,10 @@ def one_deciding_element(op: Op, draw: Draw) -> Samples:
     for length, positions in ((17, (0, 15, 16)), (67, (0, 63, 66))):
         rows = np.arange(length) == np.array([*positions, -1])[:, None]
         yield edge(f"one-in-{length}", input=~rows if op.name == "All" else rows, axis=1)
+    # A count of 256 is zero in a byte.
+    yield valid("all-of-256", input=np.full(256, op.name == "Any"), axis=0)
+    last = np.arange(1103) == 1102
+    yield valid("last-of-1103", input=~last if op.name == "All" else last, axis=0)
     diagonal = np.eye(4, 5, dtype=bool)
     yield edge("one-in-each-column", input=~diagonal if op.name == "All" else diagonal, axis=0)
 
@@ -171,6 +178,7 @@ def means(op: Op, draw: Draw) -> Samples:
 def products(op: Op, draw: Draw) -> Samples:
     for dtype in (int32, float32):
         yield edge("zero-factor", input=tensor([[2, 0, 3], [2, -4, 3]], dtype), axis=1)
+    yield valid("beyond-floats", input=draw.tensor(int64, (2, 3), 2**19, 2**20) | 1, axis=1)
     yield edge("overflows", input=tensor([[1e30, 1e30], [1e30, -1e30], [1e19, 1e19]], float32), axis=1)
 
 
@@ -199,6 +207,8 @@ def searches(op: Op, draw: Draw) -> Samples:
     for output_type in op.variables["output_type"]:
         values = planted(np.zeros(300, int8), draw.integer(256, 299), sign)
         yield valid(f"to-{output_type.name}", input=values, dimension=0, output_type=output_type)
+    for dtype, position in {bfloat16: 259, float16: 2051}.items():
+        yield valid("index-beyond-dtype", input=planted(np.zeros(position + 2, dtype), position, sign), dimension=0)
     for length in VECTOR_LENGTHS:
         yield edge(f"best-in-{length}", input=one_in_each_row(draw.tensor(float32, length), sign * 10), dimension=1)
     yield edge("nan-last", input=tensor([4, 4 + sign * 1.5, math.nan], float32), dimension=0)

@@ -104,6 +104,7 @@ def unsorted_only(op: Op, draw: Draw) -> Samples:
     yield valid("scalar-id-and-data", data=data[0, 0, ...], segment_ids=1, num_segments=2)
     yield valid("no-rows-some-segments", data=data[:0], segment_ids=np.zeros(0, int32), num_segments=2)
     yield valid("empty-data-id-too-high", data=data[:, :0], segment_ids=[0, 5, 1], num_segments=2)
+    yield valid("empty-data-id-equals-count", data=data[:, :0], segment_ids=[0, 2, 1], num_segments=2)
     yield invalid("id-equals-count", data=data, segment_ids=[0, 2, 1], num_segments=2)
     yield invalid("negative-count", data=data, segment_ids=[-2, -2, -2], num_segments=-1)
     yield invalid("count-as-vector", data=data, segment_ids=[0, 1, 1], num_segments=[2])

@@ -16,6 +16,7 @@ def sobol(op: Op, draw: Draw) -> Samples:
     yield edge("across-a-power-of-two", dim=3, num_results=4, skip=2**16 - 3)
     if not draw.fresh:
         yield valid("more-digits-than-float32", dim=2, num_results=3, skip=2**25 + 77)
+        yield valid("every-coordinate", dim=21200, num_results=1, skip=1364)
     yield invalid("no-coordinates", dim=0, num_results=1, skip=0)
     yield invalid("too-many-coordinates", dim=21201, num_results=1, skip=0)
     yield invalid("no-results", dim=1, num_results=0, skip=0)

@@ -81,6 +81,8 @@ def series(op: Op, draw: Draw) -> Samples:
             "negative-offsets": (draw.tensor(int32, SHORT, 2, 6), draw.tensor(dtype, SHORT, -3.9, 0)),
             "far-negative-offsets": ([2, 3, 4, 2], [-20.25, -100.125, -9.75, -0.25]),
             "negative-offset-fractional-exponent": ([2.5, 1.5, 2], -0.25),
+            "pole-at-zero": ([2, 3, 2.5], 0),
+            "exponent-beside-one": (1 + float(finfo(dtype).eps), [1.125, 1.5]),
             "poles": ([[1], [2], [3], [4], [2.5]], [0, -0.0, -1, -2]),
         }
         for name, (exponents, offsets) in vectors.items():

@@ -51,6 +51,7 @@ def batch_norm(op: Op, draw: Draw) -> Samples:
     yield valid("no-epsilon", **plain(epsilon=0.0))
     variance = "reserve_space_2" if "Grad" in op.name else "variance"
     yield edge("default-epsilon-alone", **plain(is_training=False) | {variance: [0.0, 1e-4, 1e-3]})
+    yield valid("tiny-epsilon-alone", **plain(is_training=False, epsilon=1e-7) | {variance: [0.0, 1e-7, 1e-3]})
     if "Grad" in op.name:
         yield invalid("gradient-shape-differs", **plain() | {"y_backprop": plain()["y_backprop"][:1]})
     else:

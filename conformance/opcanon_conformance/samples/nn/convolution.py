@@ -150,24 +150,42 @@ def convolution_2d(op: Op, draw: Draw) -> Samples:
     layers = {
         "tall-strides": Layer((6, 4), (2, 1), (5, 2), "SAME"),
         "wide-gaps": Layer((4, 6), (1, 1), (4, 3), "SAME"),
+        "pointwise-padded": Layer((2, 2), (1, 1), (1, 1), "EXPLICIT", pads=((1, 0), (2, 1)), channels=2, filters=2),
         "pads-over-window": Layer((2, 2), (1, 2), (1, 1), "EXPLICIT", pads=((2, 0), (1, 3))),
         "two-groups": Layer((2, 3), (2, 2), (1, 1), channels=4, filters=6, groups=2),
+        "two-groups-three-images": Layer((2, 2), (1, 2), (1, 1), batch=3, channels=4, filters=2, groups=2),
         "group-per-channel": Layer((3, 3), (2, 2), (2, 2), "SAME", channels=3, filters=3, groups=3),
         "channels-first-groups": Layer((2, 2), (1, 2), (1, 1), channels=4, filters=4, groups=2, channels_first=True),
     }
     for name, layer in layers.items():
         yield edge(name, **build(layer, draw.dtype(op.dtypes)))
+    if not draw.fresh:
+        yield valid("tall", **build(Layer((601, 1), (3, 1), (1, 1), "SAME"), float32))
+        # What fast algorithms for 3 by 3 filters ask for, with a tile left over on each axis.
+        yield valid("many-channels", **build(Layer((5, 3), (3, 3), (1, 1), "SAME", channels=16, filters=8), float32))
+        yield valid("large-window", **build(Layer((24, 25), (21, 23), (1, 1), "SAME", batch=2), float32))
+    only_padding = Layer((0, 2), (1, 2), (1, 1), "EXPLICIT", pads=((1, 1), (0, 0)))
+    yield valid("only-padding", **build(only_padding, float64))
+    yield invalid("filter-without-channels", **build(replace(tiny_layer(2), groups=2), float64))
     yield valid("without-cudnn", **build(tiny_layer(2), draw.dtype(op.dtypes)), use_cudnn_on_gpu=False)
     yield invalid("filters-not-in-groups", **build(replace(layers["two-groups"], filters=3), float64))
     if op.name == "Conv2D":
         yield valid("two-groups", **build(layers["two-groups"], int32))
+        yield valid("no-filters", **build(replace(tiny_layer(2), filters=0), float64))
+        no_windows = replace(layers["two-groups"], window=(2, 4), filters=3)
+        yield valid("no-windows-filters-not-in-groups", **build(no_windows, float64))
         layer = Layer((3, 3), (2, 2), (1, 2), "EXPLICIT", (2, 2), ((1, 2), (2, 0)))
         yield edge("explicit-dilated", **build(layer, draw.dtype(op.dtypes)))
     if op.name == "Conv2DBackpropFilter":
         yield invalid("no-channels", **{**build(tiny_layer(2), float64), "input": np.zeros((1, 2, 3, 0))})
+        arguments = build(replace(tiny_layer(2), filters=0), float64)
+        yield valid("no-channels-or-filters", **{**arguments, "input": np.zeros((1, 2, 3, 0))})
     if op.name == "Conv2DBackpropInput":
         yield invalid("no-channels", **{**build(tiny_layer(2), float64), "input_sizes": [1, 2, 3, 0]})
         layer = replace(small_layer(2), batch=2)
+        for name, first in {"three-channels": False, "channels-first": True}.items():
+            other = replace(layer, channels=3, channels_first=first)
+            yield valid(f"only-spatial-sizes-{name}", **{**build(other, float32), "input_sizes": list(other.sizes)})
         yield edge("only-spatial-sizes", **{**build(layer, draw.dtype(op.dtypes)), "input_sizes": list(layer.sizes)})
 
 

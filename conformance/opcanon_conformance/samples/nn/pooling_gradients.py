@@ -81,6 +81,8 @@ def maximum_gradient(op: Op, draw: Draw) -> Samples:
     yield valid("example", **{**arguments, "grad": 10 * counting(arguments["grad"].shape)})
     yield from layer_samples(op, draw, build)
     yield edge("wide-gaps", **build(replace(row_layer(rank, 6, 1, 3), padding="SAME"), dtype))
+    if op.name == "MaxPoolGrad" and not draw.fresh:
+        yield valid("tall", **build(Layer((601, 1), (3, 1), (2, 1), "SAME"), int8))
     for name, layer, images in extreme_images(op, draw):
         yield edge(name, **around(layer, images))
     long_window = replace(row_layer(rank, 4, 5, 1), padding="SAME")
@@ -90,6 +92,7 @@ def maximum_gradient(op: Op, draw: Draw) -> Samples:
     row = row_layer(rank, 4)
     yield from non_finite_gradients(around(row, tensor([1, 2, 4, 3], float32).reshape(row.input_shape)))
     yield edge("nearly-tied", **around(row, tensor([1, 1.000009, 1.000011, 1], float32).reshape(row.input_shape)))
+    yield valid("just-not-tied", **around(row, tensor([0, 1e-5, -1e-5, 0], float32).reshape(row.input_shape)))
     arguments = around(row, counting(row.input_shape))
     yield edge(
         "output-is-not-maximum", **{**arguments, "orig_output": tensor([1, 7], float32).reshape(row.output_shape(1))}
@@ -102,6 +105,8 @@ def maximum_gradient(op: Op, draw: Draw) -> Samples:
     yield from refused_samples(op, build, dtype, EMPTY_WINDOWS)
     yield from wrong_shapes(build(tiny, dtype), "orig_output")
     yield from wrong_shapes(build(tiny, dtype), "grad")
+    if op.name == "MaxPool3DGradGrad":
+        yield invalid("no-windows", **build(replace(tiny, window=(1, 2, 4)), dtype))
     if op.name == "MaxPoolGrad":
         yield from pads_as_long_as_window(op, draw, build)
     if op.name == "MaxPool3DGrad":

@@ -47,6 +47,7 @@ def top_k(op: Op, draw: Draw) -> Samples:
         yield edge(f"unsorted-top-{k}", input=draw.tensor(draw.dtype(op.dtypes), (2, 7), -99, 99), k=k, sorted=False)
     yield valid("unsorted-ties", input=tied(2, 9), k=4, sorted=False)
     yield valid("few-of-many", input=draw.tensor(draw.dtype(op.dtypes), (1, 67), -99, 99), k=5)
+    yield valid("many-of-many", input=draw.tensor(draw.dtype(op.dtypes), (3, 300), -99, 99), k=75)
     yield valid("greatest-is-last", input=planted(draw.tensor(dtypes.float32, 67), -1, 10), k=1)
     yield edge("zeros-tie", input=[-0.0, 0.0, -1.0, -0.0, 0.0], k=3)
     yield edge("all-negative-infinity", input=[-math.inf] * 3, k=1)

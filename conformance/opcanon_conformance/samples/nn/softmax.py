@@ -1,7 +1,7 @@
 import math
 from collections.abc import Iterator
 
-from opcanon.spec import INDEX, Array, DTypes, float32
+from opcanon.spec import INDEX, Array, DTypes, bfloat16, float16, float32
 from opcanon_conformance.samples import (
     VECTOR_LENGTHS,
     Draw,
@@ -27,6 +27,7 @@ def score_rows(draw: Draw, among: DTypes) -> Iterator[tuple[str, Array]]:
         yield "masked-class", tensor([[-math.inf, 1, 2], [1, -math.inf, -math.inf], [3, 2, -math.inf]], dtype)
         yield "nan-in-one-row", planted(draw.tensor(dtype, (2, 3), -4, 4), draw.integer(0, 2), math.nan)
         yield "length-17", draw.tensor(dtype, (2, 17), -4, 4)
+    yield "greatest-in-tail", planted(draw.tensor(float32, (2, 19)), 18, 200)
     yield "length-67", draw.tensor(draw.dtype(among), (1, 67))
     yield "one-class", draw.tensor(draw.dtype(among), (3, 1))
     yield "empty-batch", draw.tensor(draw.dtype(among), (0, 3))
@@ -39,6 +40,9 @@ def softmax(op: Op, draw: Draw) -> Samples:
         yield edge(name, logits=scores)
     for rank in (1, 3, 4, 5):
         yield valid(f"rank-{rank}", logits=draw.tensor(draw.dtype(op.dtypes), draw.shape(rank), -4, 4))
+    if op.name == "Softmax" and not draw.fresh:
+        # Enough to be shared among threads or blocks. Close scores keep the tolerance one number.
+        yield valid("many-blocks", logits=draw.tensor(float16, (3, 2207, 5), 0, 0.5))
     yield edge("infinite-score", logits=[[math.inf, 1], [1, 2]])
     yield edge("no-classes", logits=draw.tensor(float32, (2, 0)))
     yield invalid("scalar", logits=1.0)
@@ -70,6 +74,8 @@ def sparse_cross_entropy(op: Op, draw: Draw) -> Samples:
         yield edge(name, features=scores, labels=draw.tensor(draw.dtype(INDEX), len(scores), 0, scores.shape[1] - 1))
     features = draw.tensor(draw.dtype(op.dtypes), (2, 3))
     yield valid("first-and-last-class", features=features, labels=[0, 2])
+    for dtype in op.dtypes & DTypes(bfloat16):
+        yield valid("class-beyond-dtype", features=draw.tensor(dtype, (1, 300), 0, 0.5), labels=[259])
     yield invalid("label-too-high", features=features, labels=[0, 3])
     yield invalid("label-negative", features=features, labels=[-1, 0])
     yield invalid("label-missing", features=features, labels=[0])

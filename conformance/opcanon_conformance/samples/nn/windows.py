@@ -72,6 +72,15 @@ PLANES = {
     "same-window-over-image": Layer((2, 2), (4, 5), (1, 1), "SAME"),
     "one-pixel": Layer((1, 1), (2, 3), (2, 2), "SAME", batch=3),
     "channels-17": Layer((1, 2), (1, 2), (1, 1), channels=17),
+    "one-element": Layer((1, 1), (1, 1), (1, 1)),
+    # Kernels have paths of their own for these, and must not take them for their near misses.
+    "same-window-equals-image": Layer((2, 3), (2, 3), (1, 1), "SAME", channels=2),
+    "halving-odd-image": Layer((3, 5), (2, 2), (2, 2), "SAME", batch=2, channels=4),
+    "three-by-three-packed": Layer((3, 5), (3, 3), (1, 1), "SAME", channels=4, filters=2),
+    "three-by-three-stride-2": Layer((5, 6), (3, 3), (2, 2), channels=3),
+    "pointwise-strided": Layer((3, 4), (1, 1), (2, 2), batch=2, channels=2, filters=2),
+    "window-11-wide": Layer((1, 13), (1, 11), (1, 2), "SAME"),
+    "window-11-tall": Layer((12, 2), (11, 1), (1, 1)),
     "width-67": Layer((1, 67), (1, 2), (1, 1)),
 }
 VOLUMES = {
@@ -88,6 +97,10 @@ VOLUMES = {
     "same-window-over-image": Layer((2, 1, 2), (4, 2, 3), (1, 1, 1), "SAME"),
     "one-pixel": Layer((1, 1, 1), (2, 1, 3), (2, 2, 2), "SAME", batch=3),
     "channels-17": Layer((2, 1, 1), (2, 1, 1), (1, 1, 1), channels=17),
+    "one-element": Layer((1, 1, 1), (1, 1, 1), (1, 1, 1)),
+    "same-window-equals-image": Layer((2, 2, 3), (2, 2, 3), (1, 1, 1), "SAME"),
+    "halving-odd-image": Layer((3, 2, 3), (2, 2, 2), (2, 2, 2), "SAME", batch=2, channels=2),
+    "window-11-deep": Layer((12, 1, 2), (11, 1, 1), (1, 1, 1)),
     "depth-67": Layer((67, 1, 1), (2, 1, 1), (1, 1, 1)),
 }
 EXPLICIT = {

@@ -56,6 +56,8 @@ def sparse_add(op: Op, draw: Draw) -> Samples:
 
     dtype = draw.dtype(op.dtypes)
     a, b = draw.sparse(dtype, (3, 4), 6), draw.sparse(dtype, (3, 4), 6)
+    apart = ((np.array([[row, 1]]), draw.tensor(dtype, 1), np.array([2, 2**32])) for row in (0, 1))
+    yield valid("positions-equal-in-32-bits", **addition(next(apart), next(apart)))
     yield valid("negative-threshold", **addition(a, (a[0], -a[1], a[2]), -1))
     yield valid("unsorted", **addition((a[0][::-1], *a[1:]), b))
     yield valid("repeated-index", **addition((a[0][[0, 0, 1, 2, 2, 3]], *a[1:]), a))
@@ -77,7 +79,7 @@ def sparse_with_dense(op: Op, draw: Draw) -> Samples:
         dense = draw.tensor(dtype, shape)
         return np.where(dense == 0, dtype.type(2), dense) if divides else dense
 
-    for name, sparse in sparse_tensors(draw, op.dtypes):
+    for name, sparse in sparse_tensors(draw, op.dtypes, max_rank=5):
         sizes = [size if size < 100 else 1 for size in sparse[2].tolist()]
         yield valid(name, **named("sp", sparse), dense=operand(sparse[1].dtype, sizes))
     for dtype in op.dtypes:

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from opcanon.spec import Array, DTypes, NumpyDType
+from opcanon.spec import Array, DTypes, NumpyDType, int8
 from opcanon_conformance.samples import Draw
 
 Parts = tuple[Array, Array, Array]
@@ -18,17 +18,24 @@ def named(prefix: str, parts: Sequence[Any]) -> dict[str, Any]:
     return {f"{prefix}_{part}": value for part, value in zip(("indices", "values", "shape"), parts, strict=True)}
 
 
-def sparse_tensors(draw: Draw, among: DTypes, min_rank: int = 1) -> Iterator[tuple[str, Parts]]:
-    """Well-formed sparse tensors: each dtype, each rank, no entries, all entries, and a huge shape."""
+def sparse_tensors(draw: Draw, among: DTypes, min_rank: int = 1, max_rank: int = 6) -> Iterator[tuple[str, Parts]]:
+    """Well-formed sparse tensors: each dtype, each rank, no entries, all entries, and huge shapes."""
     for dtype in among:
         yield "ordinary", draw.sparse(dtype, draw.shape(2, 2, 5), 6)
-    for rank in range(min_rank, 6):
+    for rank in range(min_rank, min(max_rank, 5) + 1):
         yield f"rank-{rank}", draw.sparse(draw.dtype(among), draw.shape(rank), 5)
     yield "no-entries", draw.sparse(draw.dtype(among), (2, 3), 0)
     yield "empty-shape", draw.sparse(draw.dtype(among), (2, 0), 0)
     yield "every-entry", draw.sparse(draw.dtype(among), (2, 3), 6)
     yield "length-67", draw.sparse(draw.dtype(among), (9, 11), 67)
     yield "huge-shape", draw.sparse(draw.dtype(among), (3, *HUGE_SHAPE), 10)
+    if max_rank > 5:
+        yield "rank-6", draw.sparse(draw.dtype(among), (2, 1, 1, 2, 2, 3), 12)
+    # Their row-major positions are equal in 32 bits.
+    rows = np.array([[0, 5], [1, 2], [1, 5], [2, 2]])
+    yield "huge-rows", (rows, draw.tensor(draw.dtype(among), 4), np.array([3, 2**32]))
+    if not draw.fresh:
+        yield "length-261", draw.sparse(draw.dtype(among, int8), (3, 100), 261)
 
 
 def holding(draw: Draw, values: Array) -> Parts:

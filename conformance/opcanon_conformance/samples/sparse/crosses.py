@@ -51,6 +51,8 @@ def crosses(op: Op, draw: Draw) -> Samples:
         lengths = (*range(10), 15, 16, 17, 32, 33, 64, 65, 129)
         texts = tensor([draw.random.randbytes(length) for length in lengths], string)
         yield edge(f"{mode}-string-lengths", **crossed([one_row(texts)]), **rest)
+        texts = tensor([draw.random.randbytes(length) for length in (255, 256, 257)], string)
+        yield valid(f"{mode}-lengths-past-a-byte", **crossed([one_row(texts)]), **rest)
         yield valid(f"{mode}-length-17", **crossed([one_row(draw.tensor(int64, 17, -999, 999))]), **rest)
         yield edge(f"{mode}-no-entries", **crossed([sparse(string), sparse(int64, 0)]), **rest)
         yield valid(f"{mode}-no-inputs", **crossed([]), **rest)

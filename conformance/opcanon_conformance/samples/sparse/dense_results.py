@@ -36,7 +36,7 @@ def sparse_to_dense(op: Op, draw: Draw) -> Samples:
 
     yield valid("example", **of(*example(), 0.0))
     for name, parts in sparse_tensors(draw, op.dtypes, min_rank=0):
-        if name != "huge-shape":
+        if not name.startswith("huge"):
             yield valid(name, **of(*parts))
     for dtype in op.dtypes:
         values = stored_values(dtype)
@@ -62,8 +62,8 @@ def sparse_to_dense(op: Op, draw: Draw) -> Samples:
 @samples_of("SparseTensorDenseAdd")
 def sparse_dense_add(op: Op, draw: Draw) -> Samples:
     yield valid("example", **named("a", example()), b=np.ones((3, 4), float32))
-    for name, parts in sparse_tensors(draw, op.dtypes):
-        if name != "huge-shape":
+    for name, parts in sparse_tensors(draw, op.dtypes, max_rank=5):
+        if not name.startswith("huge"):
             yield valid(name, **named("a", parts), b=draw.tensor(parts[1].dtype, parts[2].tolist()))
     for dtype in op.dtypes:
         values = special_values(dtype)
@@ -111,11 +111,19 @@ def sparse_dense_matmul(op: Op, draw: Draw) -> Samples:
     for own in op.dtypes & FLOATS:
         a = [[0, 0], [1, 1], [2, 2], [3, 1]], tensor([2, 0, 1, -1], own), [5, 3]
         yield edge("only-entries-meet-infinity", **named("a", a), b=tensor([[3], [math.inf], [math.nan]], own))
+    for columns in (1, 2, 33):
+        b = planted(draw.tensor(float32, (2, columns)), 0, math.inf)
+        yield valid(
+            f"stored-zero-meets-infinity-{columns}",
+            **named("a", ([[1, 0], [0, 1]], tensor([0, 2], float32), [2, 2])),
+            b=b,
+        )
     row = [[0, 0], [0, 1]], tensor([2**24 + 1, 2**30], int32), [1, 2]
     yield edge("large-integers-wrap", **named("a", row), b=tensor([[1, 3], [0, 6]], int32))
     indices, values, shape = parts = draw.sparse(dtype, (3, 4), 6)
     b = draw.tensor(dtype, (4, 2))
     yield edge("unsorted-and-repeated", **named("a", (indices[[5, 2, 2, 0, 5, 1]], values, shape)), b=b)
+    yield valid("no-rows-out-of-bounds", **named("a", (indices, values, [0, 4])), b=b)
     yield valid("no-columns-out-of-bounds", **named("a", (indices + 4, values, shape)), b=b[:, :0])
     for name, (place, value) in {
         "row-too-high": (0, 3),

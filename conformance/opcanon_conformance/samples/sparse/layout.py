@@ -51,6 +51,9 @@ def sparse_reorder(op: Op, draw: Draw) -> Samples:
     yield edge("many-duplicates", **shuffled(draw, (np.tile(indices, (7, 1)), draw.tensor(dtype, 42), shape)))
     far = np.array([[2**53 + 1], [2**53], [2**32], [2**32 - 1], [2**24 + 1], [2**24]])
     yield edge("indices-beyond-floats", **named("input", (far, values, [2**54])))
+    # One number for each index would tie or wrap on these.
+    yield valid("column-minus-1", **named("input", ([[1, -1], [0, 3], [1, 0]], values[:3], shape)))
+    yield valid("positions-above-int64", **named("input", ([[2**62, 0], [0, 2], [2**61, 1]], values[:3], shape)))
     yield valid("out-of-bounds", **shuffled(draw, (indices * 3 - 2, values, shape)))
     yield valid("rank-0", **named("input", scalar(draw, dtype)))
     for name, broken in malformed(draw, dtype):

@@ -33,7 +33,9 @@ def sparse_reduce(op: Op, draw: Draw) -> Samples:
     for name, parts in sparse_tensors(draw, op.dtypes):
         rank = len(parts[2])
         axes = (
-            [1, 2] if is_dense and name == "huge-shape" else [draw.integer(-rank, rank - 1) for _ in range(rank // 2)]
+            list(range(1, rank))
+            if is_dense and name.startswith("huge")
+            else [draw.integer(-rank, rank - 1) for _ in range(rank // 2)]
         )
         yield valid(name, **of(parts, axes, draw.choice((False, True))))
     for dtype in op.dtypes:

@@ -68,6 +68,26 @@ LISTED = {
 }
 
 
+# The same, for messages that TensorFlow would not write, but reads as any protocol buffer.
+UNUSUAL = {
+    "unpacked-field": (float32, "01 2d 0000c03f 2d 000000c0"),
+    "unpacked-doubles": (float64, "02 31 000000000000f83f"),
+    "last-dtype-wins": (float32, "03 0801 2a04 0000c03f"),
+    "last-content-wins": (int8, "06 2203 010203 2203 040506"),
+    "unknown-fixed-fields": (int8, "06 a506 01020304 a106 0102030405060708 3a01 07"),
+    "dtype-with-65-bits": (int8, "06 08 86808080808080808002 3a01 07"),
+}
+BROKEN = {
+    "field-zero": (int8, "06 0001"),
+    "unknown-wire-type": (int8, "06 a706 00"),
+    "field-past-the-end": (int8, "06 3a05 0102"),
+    "unfinished-number": (int8, "06 3880"),
+    "number-of-11-bytes": (int8, "06 38 8080808080808080808001"),
+    "part-of-a-float": (float32, "01 2a05 0000c03f 00"),
+    "bool-of-2": (bool_, "0a 2203 000102"),
+}
+
+
 def message_of_three(text: str) -> bytes:
     body = bytes.fromhex(text)
     return b"\x08" + body[:1] + bytes.fromhex("1204 1202 0803") + body[1:]
@@ -83,6 +103,7 @@ def serialize(op: Op, draw: Draw) -> Samples:
         yield edge("special-values", **named("sparse", holding(draw, stored_values(dtype))))
     long_strings = tensor([b"x" * 127, b"y" * 128], string)
     yield edge("two-byte-lengths", **named("sparse", ([[0, 0], [0, 1]], long_strings, [1, 2])))
+    yield valid("odd-two-byte-size", **named("sparse", ([[0, 0]], tensor([b"z" * 129], string), [1, 2])))
     yield edge("no-strings", **named("sparse", draw.sparse(string, (2, 3), 0)))
     dtype = draw.dtype(op.dtypes)
     yield edge("empty-rows", **named("sparse", ([[1, 0], [1, 2], [3, 1]], draw.tensor(dtype, 3), [5, 3])))
@@ -131,6 +152,11 @@ def deserialize(op: Op, draw: Draw) -> Samples:
     floats = written(draw.sparse(float32, (4,), 3))
     yield valid("no-elements-listed", **of(planted(floats, 1, message_of_three("01")), float32))
     yield valid("unknown-field", **of(planted(floats, 1, floats[0, 1] + bytes.fromhex("a00601")), float32))
+    for level, table in ((valid, UNUSUAL), (invalid, BROKEN)):
+        for name, (own, text) in table.items():
+            yield level(name, **of(planted(floats, 1, message_of_three(text)), own))
+    negative = bytes.fromhex("0801 120f 1200 120b 08 80808080808080808001")  # float32 of shape [0, -2^63]
+    yield invalid("negative-size", **of(planted(floats, 1, negative), float32))
     yield invalid("other-dtype", **of(floats, int32))
     yield invalid("empty-string", **of(planted(floats, 0, b""), float32))
     yield invalid("truncated-message", **of(planted(floats, 1, floats[0, 1][:-1]), float32))
