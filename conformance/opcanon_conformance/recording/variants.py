@@ -2,9 +2,9 @@
 
 import math
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
-from itertools import islice
+from itertools import islice, pairwise
 
 from opcanon.spec import dtypes
 from opcanon.spec.declaration import Op
@@ -127,12 +127,19 @@ class _Variants(VariantPool):
 
     def add_reshapings(self) -> None:
         """Each input with a wrong rank or size. A constraint gets one case for each way of breaking it."""
-        for slot in self.op.signature.inputs:
-            if slot.form != "tensor":
-                continue
-            base = self.next_bases()[0]
-            for how, change in variation.RESHAPINGS.items():
-                case = self.case(variation.mapped(base, f"{slot.name}-{how}", [slot.name], change))
-                if case and case.level == "invalid" and (key := (case.constraint, how)) not in self.taken:
-                    self.taken.add(key)
-                    self.keep(case)
+        names = [slot.name for slot in self.op.signature.inputs if slot.form == "tensor"]
+        for name in names:
+            self.add_reshaped(name, [name])
+        # A check that only compares two inputs with each other lets these through.
+        for pair in pairwise(names):
+            self.add_reshaped(f"{pair[0]}-and-next", list(pair), ("extra-axis", "longer"), "together")
+
+    def add_reshaped(
+        self, label: str, names: list[str], ways: Iterable[str] = variation.RESHAPINGS, note: str = ""
+    ) -> None:
+        base = self.next_bases()[0]
+        for how in ways:
+            case = self.case(variation.mapped(base, f"{label}-{how}", names, variation.RESHAPINGS[how]))
+            if case and case.level == "invalid" and (key := (case.constraint, how + note)) not in self.taken:
+                self.taken.add(key)
+                self.keep(case)

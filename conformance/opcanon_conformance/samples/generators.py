@@ -41,6 +41,7 @@ FURTHER_BROADCASTS: dict[str, tuple[tuple[int, ...], tuple[int, ...]]] = {
     "column-right": ((2, 19), (2, 1)),
     "row-against-equal-column": ((1, 3), (3, 1)),
     "channels-right": ((2, 2, 2, 4), (4,)),
+    "row-left-of-rank-3": ((4,), (2, 3, 4)),
     "per-image-left": ((2, 1, 1, 3), (2, 2, 2, 3)),
     "rank-5-swapped": ((1, 2, 1, 2, 1), (2, 1, 2, 1, 3)),
     "rank-5-one-axis": ((2, 2, 1, 2, 2), (2, 1, 2, 2, 2)),
@@ -141,6 +142,10 @@ def binary_samples(
         values = special_values(dtype)
         hard = full_range(draw, dtype, 1) if dtype in dtypes.INTEGERS else draw.tensor(dtype, 1, max(low, 1), high)
         scalar, vector = hard.reshape(()), np.concatenate([hard, values[values == values], hard])
+        if dtype == dtypes.float32:
+            # A compiler may drop these, which changes the sign of a zero or keeps a NaN away.
+            for name, number in {"zero": 0, "one": 1}.items():
+                yield valid(f"identity-scalar-{name}", **operands(values, np.array(number, dtype)))
         yield valid("hard-scalar-left", **operands(scalar, vector))
         yield valid("hard-scalar-right", **operands(vector, scalar))
     for name, shapes in {"sizes-differ": ((2, 3), (2,)), "empty-against-two": ((0,), (2,))}.items():

@@ -123,6 +123,7 @@ RESHAPINGS: dict[str, Change] = {
     "axis-dropped": lambda array: array[0, ...] if array.ndim and array.size else array,
     "longer": _resized(0, 1),
     "shorter": _resized(0, -1),
+    "emptied": lambda array: array[None][:0] if not array.ndim else array,
     "wider": lambda array: _resized(-1, 1)(array) if array.ndim > 1 else array,
     "narrower": lambda array: _resized(-1, -1)(array) if array.ndim > 1 else array,
 }

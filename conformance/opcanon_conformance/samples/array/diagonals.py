@@ -58,6 +58,7 @@ def diag(op: Op, draw: Draw) -> Samples:
     yield edge("not-finite", diagonal=[math.nan, math.inf, -0.0, -1.0])
     for shape in ((1,), (2, 3), (2, 1, 3), (1, 2, 1, 2)):
         yield valid(f"rank-{len(shape)}", diagonal=ordinary(op, draw, *shape))
+    yield valid("solid-rank-3", diagonal=ordinary(op, draw, 2, 3, 2))
     yield valid("length-17", diagonal=draw.tensor(dtypes.int32, 17))
     for name, sizes in EMPTY_SHAPES.items():
         yield edge(name, diagonal=ordinary(op, draw, *sizes))

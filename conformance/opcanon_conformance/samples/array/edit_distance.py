@@ -53,6 +53,7 @@ def edit_distance(op: Op, draw: Draw) -> Samples:
         "more-hypotheses": ([[1], [2, 2], [3]], [[1, 1, 1]]),
         "more-truths": ([[1, 1, 1]], [[1], [2, 2], [3]]),
         "long-beside-short": ([[1, 2, 3, 4, 5, 6], [1, 2, 3, 4, 5, 6], [1]], [[1, 2, 3, 4, 5, 6], [9] * 6, [2]]),
+        "two-equal-beside-short": ([[*range(9)], [*range(9)], [1]], [[*range(9)], [*range(9)], [2]]),
         "no-hypotheses": ([[], []], [[1, 2], []]),
         "no-truths": ([[1, 2], []], [[], []]),
         "same-low-halves": ([[2**32 + 1, 2]], [[1, 2]]),
@@ -62,6 +63,7 @@ def edit_distance(op: Op, draw: Draw) -> Samples:
         yield edge(name, **of(rows_of(left, int64), rows_of(right, int64)))
         yield edge(f"{name}-normalized", **of(rows_of(left, int64), rows_of(right, int64), True))
     yield valid("lengths-17-and-67", **of(drawn(dtype, (1, 17), 17), drawn(dtype, (1, 67), 67), True))
+    yield valid("lengths-67-and-17", **of(drawn(dtype, (1, 67), 67), drawn(dtype, (1, 17), 17)))
     yield valid("huge-last-axis", **of(drawn(dtype, (2, 2**60), 6), drawn(dtype, (2, 2**40), 6)))
     indices, values, shape = a = drawn(dtype, (3, 4), 6)
     b = drawn(dtype, (3, 4), 8)
@@ -71,6 +73,7 @@ def edit_distance(op: Op, draw: Draw) -> Samples:
     yield invalid("row-negative", **of(a, (planted(indices, 0, -1), values, shape)))
     yield invalid("rank-1", **of(drawn(dtype, (3,), 2), drawn(dtype, (3,), 2)))
     yield invalid("ranks-differ", **of(a, drawn(dtype, (3, 4, 1), 2)))
+    yield invalid("hypothesis-rank-higher", **of(drawn(dtype, (3, 4, 1), 2), a))
     yield invalid("no-sequences", **of(drawn(dtype, (0, 3), 0), drawn(dtype, (0, 3), 0)))
     for name, broken in (*malformed(draw, dtype), *impossible_shapes(draw, dtype)):
         yield invalid(f"hypothesis-{name}", **of(broken, b))

@@ -2,7 +2,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from opcanon.spec import Array, float32, int32, string
+from opcanon.spec import Array, float16, float32, float64, int16, int32, int64, string
 from opcanon_conformance.samples import (
     EMPTY_SHAPES,
     VECTOR_LENGTHS,
@@ -36,6 +36,8 @@ def fill(op: Op, draw: Draw) -> Samples:
         yield edge("fragile-value", dims=[3], value=stored_values(dtype)[-1, ...])
     for name, value in {"negative-zero": -0.0, "nan": np.nan, "negative-infinity": -np.inf}.items():
         yield edge(name, dims=[17], value=tensor(value, float32))
+    for dtype, number in {int64: 2**32, float64: 1.0, int16: 2**8, float16: 1.5}.items():
+        yield valid("low-half-is-zero", dims=[67], value=tensor(number, dtype))
     yield edge("string-with-nul", dims=[2], value=tensor(b"a\0", string))
     for name, shape in result_shapes(draw):
         yield valid(name, dims=shape, value=draw.tensor(draw.dtype(op.dtypes), ()))

@@ -47,6 +47,11 @@ def gather(op: Op, draw: Draw) -> Samples:
         yield data.sample(params=data.tensor, indices=indices, **along(axis))
     yield edge("scalar-index", **pick(3))
     yield edge("scalar-result", **pick(1, (3,)))
+    yield valid("repeated-strings", params=tensor([b"a", b"bc"], dtypes.string), indices=[1, 1, 0, 1], **along(0))
+    if not draw.fresh:
+        yield valid(
+            "index-beyond-float16", params=draw.tensor(dtypes.int8, 2053, -99, 99), indices=[2049, 2051], **along(0)
+        )
     yield valid("repeated-indices", **pick([1, 1, 3, 0, 1]))
     yield edge("matrix-of-indices", **pick(draw.tensor(dtypes.int64, (2, 3), 0, 3)))
     yield valid("rank-3-indices", **pick(draw.tensor(dtypes.int32, (2, 1, 3), 0, 3), (4, 2)))
@@ -122,6 +127,7 @@ def gather_nd(op: Op, draw: Draw) -> Samples:
     yield edge("matrix-of-tuples", **pick(index_tuples(draw, (3, 4), (2, 3))))
     yield valid("many-tuples", **pick(index_tuples(draw, (3, 4, 2), (17,))))
     yield edge("no-tuples", **pick(np.zeros((2, 0, 2), np.int32)))
+    yield valid("one-element", **pick([[0]], (1,)))
     yield edge("last-element", **pick([[2, 3, 1]]))
     for policy in ("DEFAULT", "ERROR", "IGNORE"):
         yield valid(f"policy-{policy.lower()}", **pick([[2, 1]], policy=policy))

@@ -63,6 +63,7 @@ def pad(op: Op, draw: Draw) -> Samples:
     for dtype in (int8, uint8):
         yield valid("byte-image", **padded(draw.tensor(dtype, (1, 2, 2, 3)), [[0, 0], [1, 0], [0, 1], [0, 0]]))
     yield edge("batch-and-channels", **padded(of(1, 2, 1, 2), [[1, 0], [0, 0], [0, 0], [0, 1]]))
+    yield valid("every-axis-of-image", **padded(of(1, 2, 2, 2), [[1, 0], [0, 1], [1, 1], [1, 0]]))
     yield valid("rank-6", **padded(of(1, 1, 1, 1, 1, 1), [[0, 1], [1, 0]] * 3))
     yield edge("only-padding", **padded(of(0, 2), [[1, 1], [0, 1]]))
     yield edge("stays-empty", **padded(of(0, 2), [[0, 0], [1, 2]]))
@@ -100,6 +101,7 @@ def mirror_pad(op: Op, draw: Draw) -> Samples:
         name = mode.lower()
         yield valid(f"{name}-no-padding", **mirrored((2, 3), [[0, 0], [0, 0]], mode))
         yield valid(f"{name}-corners", **mirrored((2, 3), [[1, 0], [1, 2]], mode))
+        yield valid(f"{name}-corners-of-three-axes", **mirrored((2, 2, 2), [[1, 0], [0, 1], [1, 1]], mode))
         yield edge(f"{name}-widest", **mirrored((3,), [[3 - gap, 3 - gap]], mode))
         yield edge(f"{name}-size-1-axis", **mirrored((1, 2), [[1 - gap, 0], [0, 1]], mode))
         yield valid(f"{name}-batch-and-channels", **mirrored((3, 1, 2, 3), [[2, 0], [0, 0], [0, 0], [0, 2]], mode))

@@ -62,6 +62,8 @@ def values_and_shapes(op: Op, draw: Draw) -> Samples:
         yield valid(f"rank-{rank}", **arguments(op, start, index_tuples(draw, start.shape[:depth], (2,)), updates))
     start = ordinary(op, draw, 2, 17)
     yield valid("slices-of-17", **arguments(op, start, [[1], [1]], draw.tensor(start.dtype, (2, 17))))
+    start = ordinary(op, draw, 2, 35)
+    yield valid("slices-of-35", **arguments(op, start, [[1], [1]], draw.tensor(start.dtype, (2, 35))))
     start = ordinary(op, draw, 1, 67)
     yield valid("slice-of-67", **arguments(op, start, [[0]], draw.tensor(start.dtype, (1, 67))))
     start = draw.tensor(draw.dtype(op.dtypes, dtypes.int32), 19)

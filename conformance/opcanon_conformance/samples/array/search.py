@@ -81,6 +81,7 @@ def bounds(op: Op, draw: Draw) -> Samples:
     yield valid("nan-value", sorted_inputs=[[1.0, 2.0, 3.0]], values=[[math.nan, 2.0]])
     yield valid("nan-in-row", sorted_inputs=[[1.0, math.nan, 3.0]], values=[[0.0, 2.0, 4.0]])
     yield valid("descending", sorted_inputs=[[9, 7, 5, 3, 1]], values=[[0, 4, 6, 10, 8, 2]])
+    yield valid("descending-with-rising-values", sorted_inputs=[[9, 7, 5, 3, 1]], values=[[4, 5, 6, 8, 10, 3, 2]])
     yield valid("only-nan-values", sorted_inputs=[[1.0, 2.0, 3.0]], values=[[math.nan]])
     yield valid("only-nan-in-row", sorted_inputs=[[math.nan]], values=[[1.0]])
     yield valid("unsorted", sorted_inputs=draw.tensor(dtypes.int32, (2, 6)), values=draw.tensor(dtypes.int32, (2, 9)))

@@ -3,7 +3,7 @@ from typing import Any
 
 import numpy as np
 
-from opcanon.spec import Array, NumpyDType, float32, int32, int64, zeros
+from opcanon.spec import Array, NumpyDType, float16, float32, int8, int16, int32, int64, zeros
 from opcanon_conformance.samples import (
     Draw,
     Op,
@@ -30,6 +30,8 @@ SUBSCRIPTS: dict[str, Any] = {
     "clipped-bounds": np.s_[-9:9, 2:6],
     "extreme-bounds": np.s_[-(2**31) : 2**31 - 1, 2**31 - 1 : -(2**31) : -1],
     "reversed": np.s_[::-1, ::-2],
+    "reversed-with-remainder": np.s_[:, ::-3],
+    "ellipsis-of-no-axes-between-ranges": np.s_[1:, ..., :2, :],
     "backwards-to-zero": np.s_[:, 4:0:-1],
     "backwards-past-zero": np.s_[:, 3:-6:-1],
     "backwards-to-minus-one": np.s_[:, 3:-1:-1],
@@ -182,6 +184,8 @@ def slice_(op: Op, draw: Draw) -> Samples:
     yield valid("whole", **block([0, 0], [3, 5]))
     yield valid("rows", **block([1, 0], [1, 5]))
     yield valid("rank-8", **block([1, 0, 0, 0, 0, 0, 0, 1], [-1] * 8, (2, 1, 1, 2, 1, 1, 1, 3)))
+    for dtype in (int8, int16, float16):
+        yield valid("odd-begin-in-long-rows", input=draw.tensor(dtype, (2, 37), -99, 99), begin=[0, 3], size=[2, 32])
     yield valid("interior", **block([1, 2], [1, 2]))
     yield edge("last-element", **block([2, 4], [1, 1]))
     yield edge("rest-of-axes", **block([1, 3], [-1, -1]))

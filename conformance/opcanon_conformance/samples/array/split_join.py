@@ -133,6 +133,7 @@ JOINS: dict[str, tuple[Any, ...]] = {
     "negative-axis": (-1, (2, 1), (2, 3)),
     "lowest-axis": (-2, (2, 2), (1, 2)),
     "packed-then-unpacked-channels": (3, (1, 2, 2, 4), (1, 2, 2, 3), (1, 2, 2, 4)),
+    "unpacked-channels-that-add-up": (3, (1, 2, 2, 3), (1, 2, 2, 5)),
     "solid-middle-axis": (2, (2, 2, 1, 2, 2), (2, 2, 2, 2, 2)),
     "tensors-31": (0, *[(1,)] * 31),
     "empty-first": (1, (2, 0), (2, 3)),

@@ -27,4 +27,5 @@ def logarithms(op: Op, draw: Draw) -> Samples:
     for dtype in COMPLEX:
         gap = 2.0 ** -(finfo(dtype).nmant // 2)
         pole = 0 if op.name == "Log" else -1
+        yield valid("very-near-the-pole", x=tensor([pole + 1e-9j, pole - 3e-7j], dtype))
         yield valid("beside-the-pole", x=tensor([pole + gap * z for z in (1, 1j, -1 + 3j, 2 - 1j)], dtype))

@@ -159,6 +159,8 @@ def batches(op: Op, draw: Draw) -> Samples:
         yield (invalid if op.name == "BatchMatMul" else edge)(name, **drawn((*left, 2, 3), (*right, 3, 2)))
     if op.name != "BatchMatMul":
         yield edge("matrix-right-transposed", **drawn((2, 2, 3), (3, 2), None, FLIPS["both"]))
+        yield valid("matrix-right-adjoint", **drawn((2, 2, 3), (3, 2), complex64, FLIPS["right"]))
+    yield valid("batch-67", **drawn((67, 1, 2), (67, 2, 1)))
     yield invalid("batches-differ", **drawn((2, 1, 2), (3, 2, 1)))
     yield invalid("batches-swapped", **drawn((2, 3, 1, 2), (3, 2, 2, 1)))
     yield invalid("empty-against-two", **drawn((0, 1, 2), (2, 2, 1)))

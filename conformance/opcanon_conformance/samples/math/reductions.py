@@ -146,6 +146,7 @@ def extreme_values(op: Op, draw: Draw) -> Samples:
             axis=1,
         )
         yield edge("nan-in-columns", input=tensor([[nan, 1, inf, 3], [2, nan, nan, 4]], dtype), axis=0)
+    yield valid("inf-in-long-rows", input=one_in_each_row(terms(op, draw, float32, (35,)), math.inf), axis=1)
     yield edge("nan-in-the-middle", input=tensor([1, math.nan, 2], float32), axis=0)
     yield edge("nan-in-long-rows", input=one_in_each_row(terms(op, draw, float32, (17,)), math.nan), axis=1)
     for dtype in op.dtypes & DTypes(int8, int64, uint8, float16, bfloat16, float64, complex64):

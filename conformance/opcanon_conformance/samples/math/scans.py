@@ -1,7 +1,7 @@
 import math
 from collections.abc import Sequence
 
-from opcanon.spec import FLOATS, INTEGERS, Array, NumpyDType, float32, int32
+from opcanon.spec import FLOATS, INTEGERS, Array, NumpyDType, float32, int8, int32
 from opcanon_conformance.samples import Draw, Op, Samples, edge, invalid, samples_of, tensor, valid
 from opcanon_conformance.samples.generators import full_range
 from opcanon_conformance.samples.math.reductions import one_in_each_row, terms
@@ -38,6 +38,8 @@ def scans(op: Op, draw: Draw) -> Samples:
         yield valid(f"rank-{rank}", x=values(draw.shape(rank, 1, 3)), axis=draw.integer(-rank, rank - 1))
     yield valid("lowest-axis", x=values((3, 2)), axis=-2)
     yield valid("length-67", x=values((67,)), axis=0)
+    if op.name == "Cumsum" and not draw.fresh:
+        yield valid("reverse-length-301", x=values((301,), int8), axis=0, reverse=True, exclusive=True)
     yield valid("many-columns", x=values((2, 17)), axis=0)
     yield edge("empty-other-axis", x=values((0, 3)), axis=1)
     for dtype in op.dtypes & FLOATS:

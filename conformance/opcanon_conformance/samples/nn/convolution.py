@@ -60,6 +60,10 @@ def product_samples(op: Op, draw: Draw, build: Build) -> Samples:
     rank = spatial_rank(op)
     yield example(build(tiny_layer(rank), float32))
     yield valid("filters-17", **build(replace(row_layer(rank, 2, 1, 1), filters=17), draw.dtype(op.dtypes)))
+    yield valid("filters-67", **build(replace(row_layer(rank, 2, 1, 1), filters=67), draw.dtype(op.dtypes)))
+    arguments = build(Layer((4,) * rank, (3,) * rank, (1,) * rank), float32)
+    if "input" in arguments and "out_backprop" not in arguments:
+        yield valid("nan-in-one-window", **{**arguments, "input": planted(arguments["input"], 0, math.nan)})
     yield valid("channels-67", **build(replace(row_layer(rank, 1, 1, 1), channels=67), draw.dtype(op.dtypes)))
     # The other factors meet zeros that TensorFlow adds of its own.
     settled = {

@@ -49,6 +49,7 @@ def isotonic_regression(op: Op, draw: Draw) -> Samples:
     yield edge("rows-stay-apart", **literal([[2, 1], [9, 8]]))
     yield edge("nan-separates", **literal([1, 2, math.nan, 3, 5]))
     yield edge("infinities", **literal([[1, 2, math.inf, 0], [1, -math.inf, 2, 3]]))
+    yield valid("tie-after-infinity", **literal([math.inf, 3, 3, 1]))
     yield valid("ties-after-nan", **literal([math.nan, 3, 3, 1, 3, 2]))
     yield valid("merges-backwards-after-nan", **literal([math.nan, 9, 1, 7, 2, 8, 4.5, 4, 1, 3]))
     yield valid("opposite-infinities", **literal([[3, -math.inf, 1, math.inf], [-math.inf, 1, math.inf, 2]]))

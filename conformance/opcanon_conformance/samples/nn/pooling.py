@@ -10,6 +10,7 @@ from opcanon.spec import (
     Array,
     DTypes,
     NumpyDType,
+    bfloat16,
     float32,
     float64,
     int8,
@@ -26,6 +27,7 @@ from opcanon_conformance.samples import (
     edge,
     filled,
     invalid,
+    planted,
     samples_of,
     special_values,
     tensor,
@@ -73,6 +75,8 @@ def extreme_images(op: Op, draw: Draw) -> Iterator[tuple[str, Layer, Array]]:
     yield "nan-in-17-channels", layer, filled(draw, tensor([NAN, 1, 2, 3], float32), layer.input_shape)
     layer = Layer((3,) * rank, (2,) * rank, (1,) * rank, "SAME")
     yield "all-negative", layer, draw.tensor(draw.dtype(op.dtypes), layer.input_shape, -99, 0)
+    wide = Layer((1,) * (rank - 2) + (4, 5), (1,) * (rank - 2) + (4, 4), (1,) * rank)
+    yield "all-negative-in-16-taps", wide, draw.tensor(float32, wide.input_shape, -99, -1)
     yield "many-ties", layer, draw.tensor(int32, layer.input_shape, 0, 1).astype(draw.dtype(op.dtypes))
     for dtype in op.dtypes & DTypes(int8, int32, int64, uint8, uint64, float64):
         values = (
@@ -114,6 +118,10 @@ def mean(op: Op, draw: Draw) -> Samples:
     }
     for label, values in windows.items():
         yield edge(label, **{name: tensor(values, float32).reshape(square.input_shape)}, **square.attributes(op))
+    yield valid("window-261", **builder(op, draw)(row_layer(rank, 261, 261), float32))
+    sliding = row_layer(rank, 40, 26, 7)
+    images = planted(draw.tensor(float32, sliding.input_shape), 0, INF)
+    yield valid("inf-in-one-long-window", **{name: images}, **sliding.attributes(op))
     yield valid("window-67", **builder(op, draw)(row_layer(rank, 67, 67), float32))
 
 
@@ -137,8 +145,10 @@ def across_channels(op: Op, draw: Draw) -> Samples:
     yield valid("all-channels", **arguments([1, 1, 1, 6], [1, 1, 1, 6], "SAME"))
     yield valid("channels-with-spatial-strides", **arguments([1, 1, 1, 3], [1, 2, 2, 3]))
     yield invalid("channels-with-zero-stride", **arguments([1, 1, 1, 3], [1, 0, 1, 3]))
+    yield invalid("channels-with-batch-stride", **arguments([1, 1, 1, 2], [2, 1, 1, 2]))
     yield invalid("channels-and-space", **arguments([1, 2, 1, 2], [1, 1, 1, 2]))
     yield invalid("channel-runs-overlap", **arguments([1, 1, 1, 2], [1, 1, 1, 1]))
+    yield invalid("channel-runs-leave-gaps", **arguments([1, 1, 1, 2], [1, 1, 1, 3]))
     yield invalid("channels-left-over", **arguments([1, 1, 1, 4], [1, 1, 1, 4]))
     yield invalid("vectorised-channels", **builder(op, draw)(tiny_layer(2), int8), data_format="NCHW_VECT_C")
     if op.name == "MaxPool":
@@ -158,4 +168,9 @@ def with_argmax(op: Op, draw: Draw) -> Samples:
         for dtype in INDEX:
             name = f"batch-{'in' if included else 'not-in'}-{dtype}-index"
             yield edge(name, **build(layer, draw.dtype(op.dtypes)), include_batch_in_index=included, Targmax=dtype)
+    row = row_layer(2, 261, 4, 128)
+    yield valid(
+        "index-beyond-bfloat16",
+        **build(row, bfloat16) | {"input": planted(np.zeros(row.input_shape, bfloat16), 259, 1)},
+    )
     yield invalid("empty-batch", **build(replace(layer, batch=0), draw.dtype(op.dtypes)))

@@ -104,6 +104,7 @@ def in_top_k(op: Op, draw: Draw) -> Samples:
     yield valid("greatest-k", **each_class([1, 2], 2**31 - 1))
     yield valid("many-rows", **random_call(17, 3, 2))
     yield valid("many-classes", **random_call(2, 67, 33))
+    yield valid("rank-beyond-a-byte", predictions=np.arange(258, dtype=np.float32)[None], targets=[0], k=2)
     yield valid("one-class", **random_call(2, 1, 1))
     yield edge("no-rows", **random_call(0, 3, 1))
     yield valid("no-classes", **random_call(2, 0, 1))

@@ -1,7 +1,7 @@
 import math
 from collections.abc import Iterator
 
-from opcanon.spec import INDEX, Array, DTypes, bfloat16, float16, float32
+from opcanon.spec import INDEX, Array, DTypes, bfloat16, float16, float32, float64
 from opcanon_conformance.samples import (
     VECTOR_LENGTHS,
     Draw,
@@ -23,11 +23,14 @@ def score_rows(draw: Draw, among: DTypes) -> Iterator[tuple[str, Array]]:
         yield "large-scores", draw.tensor(dtype, (2, 3), 990, 1000)
         yield "very-negative-scores", draw.tensor(dtype, (2, 3), -1000, -990)
         yield "rows-far-apart", tensor([[500, 501, 499], [-500, -501, -499], [0, -200, 30]], dtype)
+        if dtype == float64:
+            yield "beyond-exp", tensor([[0, -800, 1]], dtype)
         yield "ties", tensor([[2, 2, 2], [0, -0.0, 0]], dtype)
         yield "masked-class", tensor([[-math.inf, 1, 2], [1, -math.inf, -math.inf], [3, 2, -math.inf]], dtype)
         yield "nan-in-one-row", planted(draw.tensor(dtype, (2, 3), -4, 4), draw.integer(0, 2), math.nan)
         yield "length-17", draw.tensor(dtype, (2, 17), -4, 4)
     yield "greatest-in-tail", planted(draw.tensor(float32, (2, 19)), 18, 200)
+    yield "first-scores-masked", planted(draw.tensor(float32, (1, 19)), slice(17), -math.inf)
     yield "length-67", draw.tensor(draw.dtype(among), (1, 67))
     yield "one-class", draw.tensor(draw.dtype(among), (3, 1))
     yield "empty-batch", draw.tensor(draw.dtype(among), (0, 3))
@@ -58,6 +61,7 @@ def cross_entropy(op: Op, draw: Draw) -> Samples:
     for name, scores in score_rows(draw, op.dtypes):
         yield edge(name, features=scores, labels=draw.tensor(scores.dtype, scores.shape, 0, 1))
     yield edge("masked-class-with-label-0", features=[[-math.inf, 1, 2]], labels=[[0.0, 0.0, 1.0]])
+    yield valid("difference-overflows", features=tensor([[-6e4, 6e4]], float16), labels=tensor([[0.5, 0.5]], float16))
     yield valid("negative-labels", features=[[1.0, 2.0, 4.0]], labels=[[-1.0, 3.0, 0.0]])
     yield edge("labels-broadcast", **shaped((2, 3), (3,)))
     yield edge("features-broadcast", **shaped((1, 3), (2, 3)))

@@ -79,6 +79,8 @@ PLANES = {
     "three-by-three-packed": Layer((3, 5), (3, 3), (1, 1), "SAME", channels=4, filters=2),
     "three-by-three-stride-2": Layer((5, 6), (3, 3), (2, 2), channels=3),
     "pointwise-strided": Layer((3, 4), (1, 1), (2, 2), batch=2, channels=2, filters=2),
+    "five-by-five-stride-2": Layer((6, 7), (5, 5), (2, 2), "SAME"),
+    "three-by-three-11-channels": Layer((3, 3), (3, 3), (1, 1), channels=11),
     "window-11-wide": Layer((1, 13), (1, 11), (1, 2), "SAME"),
     "window-11-tall": Layer((12, 2), (11, 1), (1, 1)),
     "width-67": Layer((1, 67), (1, 2), (1, 1)),
@@ -114,6 +116,7 @@ DILATED = {
     2: {
         "dilated-valid": Layer((5, 6), (2, 2), (1, 1), dilations=(2, 3)),
         "dilated-same": Layer((4, 5), (3, 2), (1, 1), "SAME", dilations=(2, 3)),
+        "dilated-strided-odd-padding": Layer((5, 6), (2, 3), (2, 2), "SAME", dilations=(3, 2)),
         "dilated-strided": Layer((6, 5), (2, 2), (2, 2), "SAME", dilations=(3, 2)),
     },
     3: {
@@ -216,6 +219,8 @@ def refused_samples(op: Op, build: Build, dtype: NumpyDType, without: str = "", 
             changes[f"{name}-negative"] = {name: [*entries[:-2], -1, 1]}
             changes[f"{name}-on-batch"] = {name: [2, *entries[1:]]}
             changes[f"{name}-on-channels"] = {name: [*entries[:-1], 2]}
+            if not {f"{name}-on-batch", f"{name}-on-channels"} & {*without.split(), *in_float64.split()}:
+                changes[f"{name}-on-batch-and-channels"] = {name: [2, *entries[1:-1], 2]}
     if "explicit_paddings" in op.signature.keywords:
         wrong = {
             "too-few": [0] * 6,

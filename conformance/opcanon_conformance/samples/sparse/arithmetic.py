@@ -58,6 +58,7 @@ def sparse_add(op: Op, draw: Draw) -> Samples:
     a, b = draw.sparse(dtype, (3, 4), 6), draw.sparse(dtype, (3, 4), 6)
     apart = ((np.array([[row, 1]]), draw.tensor(dtype, 1), np.array([2, 2**32])) for row in (0, 1))
     yield valid("positions-equal-in-32-bits", **addition(next(apart), next(apart)))
+    yield valid("threshold-beside-no-entries", **addition(a, draw.sparse(dtype, (3, 4), 0), 100))
     yield valid("negative-threshold", **addition(a, (a[0], -a[1], a[2]), -1))
     yield valid("unsorted", **addition((a[0][::-1], *a[1:]), b))
     yield valid("repeated-index", **addition((a[0][[0, 0, 1, 2, 2, 3]], *a[1:]), a))

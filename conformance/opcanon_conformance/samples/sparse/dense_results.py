@@ -49,6 +49,8 @@ def sparse_to_dense(op: Op, draw: Draw) -> Samples:
     for name, rows in {"unsorted": [3, 1, 0, 2], "repeated-index": [0, 1, 1, 2]}.items():
         yield edge(f"{name}-unvalidated", **of(indices[rows], values, shape), validate_indices=False)
         yield invalid(name, **of(indices[rows], values, shape))
+    cube = draw.sparse(dtype, (2, 3, 2), 5)
+    yield valid("unsorted-rank-3-unvalidated", **of(cube[0][::-1], *cube[1:]), validate_indices=False)
     for name, wrong in {"too-high": planted(indices, -1, 4), "negative": planted(indices, 1, -1)}.items():
         yield invalid(f"index-{name}", **of(wrong, values, shape))
         yield invalid(f"index-{name}-unvalidated", **of(wrong, values, shape), validate_indices=False)

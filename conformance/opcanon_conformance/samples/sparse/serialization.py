@@ -158,6 +158,8 @@ def deserialize(op: Op, draw: Draw) -> Samples:
     negative = bytes.fromhex("0801 120f 1200 120b 08 80808080808080808001")  # float32 of shape [0, -2^63]
     yield invalid("negative-size", **of(planted(floats, 1, negative), float32))
     yield invalid("other-dtype", **of(floats, int32))
+    yield invalid("wider-dtype", **of(floats, float64))
+    yield invalid("narrower-dtype", **of(floats, float16))
     yield invalid("empty-string", **of(planted(floats, 0, b""), float32))
     yield invalid("truncated-message", **of(planted(floats, 1, floats[0, 1][:-1]), float32))
     yield invalid("content-too-short", **of(planted(floats, 1, message_of_three("01 2204 0000803f")), float32))

@@ -137,6 +137,7 @@ def sparse_slice_grad(op: Op, draw: Draw) -> Samples:
     yield edge("repeated-index", **of(grad, indices[[1, 0, 1, 1, 0, 1]], [0, 0], indices[[0, 1, 1]]))
     yield valid("index-twice-in-a-row", **of(grad, indices[[0, 1, 1, 2]], [0, 0], indices[[0, 1, 1]]))
     yield edge("empty-slice", **of(grad[:0], indices, [1, 1], indices[:0]))
+    yield valid("later-repeats", **of(grad[:2], indices[[1, 0, 1, 0]], [0, 0], indices[[0, 1]]))
     yield invalid("other-order", **of(grad, indices, [0, 0], indices[[0, 2, 1]]))
     yield invalid("foreign-entry", **of(grad[:1], indices, [9, 0], indices[:1]))
     yield invalid("input-as-vector", **of(grad, indices[:, 0], [0], indices[:3, :1]))
