@@ -8,7 +8,7 @@ from opcanon.errors import OpError
 from opcanon_conformance.case_files import suite_json
 from opcanon_conformance.errors import UserError
 from opcanon_conformance.files import write_atomically
-from opcanon_conformance.mutation import report
+from opcanon_conformance.mutation import equivalents, report
 from opcanon_conformance.mutation.scoring import score_faults, score_mutants, targets
 from opcanon_conformance.mutation.workers import worker_pool
 from opcanon_conformance.paths import data_folder, in_checkout
@@ -35,6 +35,8 @@ def main(patterns: Sequence[str], jobs: int | None) -> None:
         path.parent.mkdir(exist_ok=True)
         write_atomically(path, report.document(mutants, faults, sum(len(suite_json(op)) for op in ops)).encode())
         click.echo(f"\nThe survivors are in {path}")
+    if wrong := report.wrong_claims(mutants, () if patterns else equivalents.claimed()):
+        raise click.ClickException("\n".join([f"remove these from {equivalents.list_path()}:", *wrong]))
 
 
 if __name__ == "__main__":

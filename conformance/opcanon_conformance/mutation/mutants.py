@@ -58,6 +58,10 @@ class Mutant(NamedTuple):
         return f"{self.function.__module__.removeprefix('opcanon.').removeprefix('ops.')}.{self.function.__qualname__}"
 
     @property
+    def name(self) -> str:
+        return f"{self.place}: {self.kind}: {self.change}"
+
+    @property
     def change(self) -> str:
         if self.kind == "ignored attribute":
             return ast.unparse(self.replacement[0])

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from opcanon.spec.registry import get_op
 from opcanon_conformance.backends.reference import ReferenceBackend
 from opcanon_conformance.cases import Case
+from opcanon_conformance.mutation.equivalents import claimed, objections
 from opcanon_conformance.mutation.faults import FAULTS, FaultyBackend
 from opcanon_conformance.mutation.mutants import mutants_of
 from opcanon_conformance.mutation.targets import reached
@@ -23,12 +24,21 @@ PROBE_SEED = 1
 
 
 class Result(NamedTuple):
-    """A mutant in the function `place`, or a typical fault in the op `place`."""
+    """A mutant in the function `place`, or a typical fault in the op `place`.
+
+    An `equivalent` survivor is listed as such, and no input spoke against that. `objection` names one that did.
+    """
 
     kind: str
     place: str
     fate: Fate
     detail: str = ""
+    equivalent: bool = False
+    objection: str | None = None
+
+    @property
+    def name(self) -> str:
+        return f"{self.place}: {self.kind}: {self.detail}"
 
 
 class Target(NamedTuple):
@@ -63,10 +73,14 @@ def sound_cases(name: str) -> list[Case]:
 def score_mutants(target: Target) -> list[Result]:
     mutants = mutants_of(target.function())
     fates = try_mutants(mutants, [case for name in target.ops for case in sound_cases(name)])
-    return [
+    results = [
         Result(mutant.kind, mutant.place, fate, "" if fate == "caught" else mutant.change)
         for mutant, (fate, _) in zip(mutants, fates, strict=True)
     ]
+    listed = [i for i, result in enumerate(results) if result.fate == "survived" and result.name in claimed()]
+    for i, objection in zip(listed, objections([mutants[i] for i in listed], target.ops), strict=True):
+        results[i] = results[i]._replace(equivalent=objection is None, objection=objection)
+    return results
 
 
 def probes(name: str, fresh: int = FRESH_PROBES) -> list[Case]:

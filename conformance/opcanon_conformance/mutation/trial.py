@@ -7,11 +7,14 @@ import resource
 import signal
 import traceback
 import warnings
-from collections.abc import Sequence
-from functools import cache
+from collections.abc import Callable, Sequence
+from functools import cache, partial
 from typing import Any, Literal, NoReturn
 
+import numpy as np
+
 from opcanon.errors import OpError
+from opcanon.spec.dtypes import Array
 from opcanon_conformance.backends.base import BackendFailure, Inputs
 from opcanon_conformance.backends.reference import ReferenceBackend
 from opcanon_conformance.case_files import suite_cases
@@ -76,6 +79,7 @@ def _report_fates(mutants: Sequence[Mutant], cases: Sequence[Case], pipe: int) -
         faulthandler.disable()
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
         warnings.simplefilter("ignore")
+        _soil_new_arrays()
         order = list(range(len(cases)))
         for mutant in mutants:
             with planted(mutant):
@@ -88,6 +92,19 @@ def _report_fates(mutants: Sequence[Mutant], cases: Sequence[Case], pipe: int) -
     except BaseException:
         traceback.print_exc()
     os._exit(1)
+
+
+def _soil_new_arrays() -> None:
+    """Memory that is used again may hold the last run's right result, which would hide a dropped assignment."""
+
+    def soiled(make: Callable[..., Array], *given: Any, **named: Any) -> Array:
+        array = make(*given, **named)
+        if array.dtype.kind in "biufc":
+            array.fill(91)
+        return array
+
+    for name in ("empty", "empty_like"):
+        setattr(np, name, partial(soiled, getattr(np, name)))
 
 
 def _fate(cases: Sequence[Case], order: Sequence[int]) -> tuple[Fate, int | None]:

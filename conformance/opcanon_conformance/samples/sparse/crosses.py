@@ -53,6 +53,8 @@ def crosses(op: Op, draw: Draw) -> Samples:
         yield edge(f"{mode}-string-lengths", **crossed([one_row(texts)]), **rest)
         texts = tensor([draw.random.randbytes(length) for length in (255, 256, 257)], string)
         yield valid(f"{mode}-lengths-past-a-byte", **crossed([one_row(texts)]), **rest)
+        texts = tensor([draw.random.randbytes(19) for _ in range(17)], string)
+        yield valid(f"{mode}-many-of-one-length", **crossed([one_row(texts)]), **rest)
         yield valid(f"{mode}-length-17", **crossed([one_row(draw.tensor(int64, 17, -999, 999))]), **rest)
         yield edge(f"{mode}-no-entries", **crossed([sparse(string), sparse(int64, 0)]), **rest)
         yield valid(f"{mode}-no-inputs", **crossed([]), **rest)
