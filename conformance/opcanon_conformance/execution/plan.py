@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cache
 from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
@@ -47,7 +48,19 @@ def _from_json(case: Json) -> PlannedCase:
 
 def suite_plan(op: str, quick: bool = False) -> list[PlannedCase]:
     cases = [_from_json(case) for case in suite_json(op)]
-    return quick_cases(cases) if quick else cases
+    return quick_tier(cases) if quick else cases
+
+
+def quick_tier(cases: Sequence[PlannedCase]) -> list[PlannedCase]:
+    """`quick_cases` of one op of the suite. Those added after its first release stay out, so that baselines hold."""
+    return quick_cases(cases[: first_release().get(cases[0].op)]) if cases else []
+
+
+@cache
+def first_release() -> dict[str, int]:
+    """How many cases each op was first released with. They lead its file."""
+    counts: dict[str, int] = orjson.loads(Path(__file__).with_name("first_release.json").read_bytes())["cases"]
+    return counts
 
 
 def id_pattern(pattern: str) -> re.Pattern[str]:

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 
 from opcanon.spec import registry
-from opcanon_conformance.execution.plan import quick_cases, suite_plan
+from opcanon_conformance.execution.plan import quick_tier, suite_plan
 from opcanon_conformance.reports.baseline import Baseline, Known
 from opcanon_conformance.reports.report import SKIPS, Report, Result
 
@@ -17,7 +17,7 @@ def updated_baseline(old: Baseline, report: Report, reason: str | None = None) -
     suite = [suite_plan(op) for op in registry.op_names()]
     reported = {result["id"] for result in report.results}
     every_id = {case.id for cases in suite for case in cases} | reported
-    tier_ids = every_id if tier == "full" else {case.id for cases in suite for case in quick_cases(cases)} | reported
+    tier_ids = every_id if tier == "full" else {case.id for cases in suite for case in quick_tier(cases)} | reported
 
     fixed = old.fixed(report.results)
     needed = {old.explaining(result) for result in report.results}
