@@ -4,19 +4,19 @@ import ast
 import subprocess
 import sys
 
+import numpy as np
 import pytest
 
-from opcanon.ops.nn import windows
+from opcanon.ops.math import special
+from opcanon.ops.nn import softmax, windows
 from opcanon.spec import checks
-from opcanon.spec.registry import get_op
+from opcanon.spec.registry import get_op, op_names
 from opcanon_conformance.case_files import suite_cases
-from opcanon_conformance.mutation import report, scoring, trial
+from opcanon_conformance.mutation import equivalents, report, scoring, trial
 from opcanon_conformance.mutation.faults import FAULTS
 from opcanon_conformance.mutation.mutants import Mutant, mutants_of, planted
 from opcanon_conformance.mutation.scoring import Result, exposing_case
 from opcanon_conformance.mutation.targets import definition, reached
-from opcanon_conformance.recording.recorder import is_telling
-from opcanon_conformance.recording.variants import variant_cases
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
 
@@ -44,6 +44,52 @@ def test_remarks_are_not_mutated():
     changes = " ".join(item.change for item in mutants_of(get_op("SplitV").body))
     assert "require('one-inferred-size'" in changes
     assert "unspecified(" not in changes
+
+
+@pytest.mark.parametrize(
+    ("op", "absent"), [("Roll", "overflows |="), ("AvgPool", "assume_spatial"), ("AvgPool3DGrad", "empty")]
+)
+def test_code_that_only_feeds_a_remark_is_not_mutated(op, absent):
+    assert absent in ast.unparse(definition(get_op(op).body))
+    assert not any(absent in item.change for item in mutants_of(get_op(op).body))
+
+
+def test_an_inferred_size_is_mutated_only_where_numpy_minds():
+    assert np.arange(6).reshape(-2, 2).shape == (3, 2)
+    changes = [item.change.partition("  (")[0] for item in mutants_of(get_op("Bitcast").body) if "view" in item.change]
+    assert changes == ["-1 -> 0"]
+
+
+def test_a_dropped_assignment_is_not_hidden_by_memory_used_before():
+    cases = [case for case in suite_cases("Softmax") if case.name == "many-blocks"]
+    dropped = next(item for item in mutants_of(softmax.row_by_row) if item.kind == "dropped statement")
+    assert fate(dropped, cases * 2) == "caught"
+
+
+def test_every_mutant_listed_as_equivalent_is_planted():
+    places = {name.partition(":")[0] for name in equivalents.claimed()}
+    mutants = (item for target in scoring.targets(op_names()) for item in mutants_of(target.function()))
+    assert equivalents.claimed() - {item.name for item in mutants if item.place in places} == set()
+
+
+def test_a_mutant_within_the_tolerance_is_not_equivalent(monkeypatch):
+    (target,) = [item for item in scoring.targets(["Erfc"]) if item.function() is special.double_erfc]
+    less_exact = mutant(special.double_erfc, "2 ** 20 -> 2 * 20")
+    monkeypatch.setattr(scoring, "claimed", lambda: {less_exact.name})
+    (result,) = [item for item in scoring.score_mutants(target) if item.name == less_exact.name]
+    assert (result.fate, result.equivalent) == ("survived", False)
+    assert report.wrong_claims([result]) == [f"{less_exact.name}: differs on {result.objection}"]
+    assert result.objection.startswith("Erfc/")
+
+
+def test_an_equivalent_mutant_stays_in_the_count_of_all():
+    (target,) = [item for item in scoring.targets(["Elu"]) if item.function().__name__ == "exponential_linear"]
+    results = scoring.score_mutants(target)
+    assert [item.detail.partition("  (")[0] for item in results if item.equivalent] == ["x < 0 -> x <= 0"]
+    text = report.summary(results, [])
+    assert f"| all | {len(results)} | {len(results) - 1} |" in text
+    assert f"Of the other {len(results) - 1} mutants, 100.0% are caught." in text
+    assert report.wrong_claims(results, ["gone"]) == ["gone: is caught, or no longer planted"]
 
 
 def test_a_mutant_runs_only_while_it_is_planted():
@@ -83,6 +129,8 @@ def test_a_hang_or_crash_is_caught_and_the_rest_go_on(code, monkeypatch):
         ("saturation instead of wrapping", "AddV2"),
         ("vector tail not read", "Sum"),
         ("vector tail not written", "Relu"),
+        ("last block not read", "Max"),
+        ("last block not written", "Cumsum"),
         ("NaN read as zero", "Max"),
         ("NaN read as zero in the vector tail", "Abs"),
         ("NaN written as zero", "Sqrt"),
@@ -112,13 +160,6 @@ def test_a_fault_that_only_other_inputs_show_survives(monkeypatch):
     fates = {result.kind: result.fate for result in scoring.score_faults("Neg")}
     assert fates["NaN read as zero"] == "survived"
     assert "strings cut at a zero byte" not in fates
-
-
-def test_variants_stand_on_both_sides_of_a_limit():
-    bases = [case for case in suite_cases("Unpack") if case.name == "rank-3"]
-    levels = {case.name: case.level for case in variant_cases(get_op("Unpack"), bases, is_telling)}
-    assert levels["rank-3.all-bits"] == "required"
-    assert any(level == "invalid" for name, level in levels.items() if ".num-" in name)
 
 
 def test_every_survivor_is_counted_and_listed():

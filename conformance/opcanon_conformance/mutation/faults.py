@@ -22,6 +22,7 @@ from opcanon_conformance.mutation.targets import reached
 from opcanon_conformance.samples.variation import data_inputs
 
 VECTOR_WIDTH = 16
+BLOCK_SIZE = 256
 _NARROW = dtypes.INTEGERS - dtypes.int64 - dtypes.uint64
 
 Arguments = Mapping[str, Any]
@@ -117,11 +118,11 @@ def _saturating(op: Op, arguments: Arguments) -> Outputs:
     return outputs
 
 
-def _in_tail(change: Change) -> Change:
-    """`change`, only for the elements that follow the last whole vector."""
+def _in_tail(change: Change, width: int = VECTOR_WIDTH) -> Change:
+    """`change`, only for the elements that follow the last whole vector or block."""
 
     def changed(x: Array) -> Array:
-        flat, start = x.flatten(), x.size - x.size % VECTOR_WIDTH
+        flat, start = x.flatten(), x.size - x.size % width
         if start:
             flat[start:] = change(flat[start:])
         return flat.reshape(x.shape)
@@ -211,6 +212,8 @@ FAULTS: dict[str, Fault] = {
     "saturation instead of wrapping": Fault(_saturating, lambda op: dtypes.int64 in op.dtypes, _labelled(_NARROW)),
     "vector tail not read": _reading(_in_tail(_zeroed)),
     "vector tail not written": _writing(_in_tail(_zeroed)),
+    "last block not read": _reading(_in_tail(_zeroed, BLOCK_SIZE)),
+    "last block not written": _writing(_in_tail(_zeroed, BLOCK_SIZE)),
     "NaN read as zero": _reading(_without_nan),
     "NaN read as zero in the vector tail": _reading(_in_tail(_without_nan)),
     "NaN written as zero": _writing(_without_nan),
