@@ -20,7 +20,9 @@ def updated_baseline(old: Baseline, report: Report, reason: str | None = None) -
     tier_ids = every_id if tier == "full" else {case.id for cases in suite for case in quick_tier(cases)} | reported
 
     fixed = old.fixed(report.results)
-    needed = {old.explaining(result) for result in report.results}
+    needed = {
+        item for result in report.results for item in old.matching(result["id"]) if item.allows(result["verdict"])
+    }
     needed.update(item for identifier in every_id - reported for item in old.matching(identifier))
     kept = Baseline([item for item in old.known if item in needed and item not in fixed])
 

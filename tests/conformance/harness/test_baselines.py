@@ -109,6 +109,17 @@ def test_failures_of_a_narrow_run_excuse_no_others(record):
     assert {item.pattern for item in record(dict.fromkeys(MUL[:3], "wrong-value")).known} == set(MUL[:3])
 
 
+def test_an_entry_keeps_its_reason_beside_a_wider_one(record):
+    entries = [
+        {"cases": ["SplitV/*"], "verdict": "unsupported", "reason": "not yet written"},
+        {"cases": ["SplitV/*/string"], "verdict": "unsupported", "reason": "never will be"},
+    ]
+    Path("baseline.json").write_text(
+        json.dumps({"format": "opcanon-baseline", "format_version": 1, "entries": entries})
+    )
+    assert {"not yet written", "never will be"} <= {item.reason for item in record(USUAL).known}
+
+
 def test_an_updated_baseline_explains_every_failure_and_names_no_pass(record):
     draw = random.Random(1)
     verdicts = dict(USUAL)
