@@ -16,6 +16,7 @@ from opcanon.spec import (
     narrow,
     op,
     require,
+    unspecified,
     unspecified_elements,
     wide,
 )
@@ -27,6 +28,8 @@ SHARED_TEXT = {
     "beta": "The exponent of the norm.",
     "unusual-norm": "Where a square or a norm is not finite, or a norm is not positive, the result for that position "
     "depends on which of its formulas TensorFlow uses.",
+    "beyond-int32": "TensorFlow's kernel may refuse a value near or beyond the limits of `int32`, or crash. "
+    "The reference has no such limit.",
 }
 _REASON = "The sum over the window errs with its length, and the power may be computed through a logarithm."
 
@@ -42,6 +45,7 @@ def window_sums(values: Array, radius: int) -> Array:
 
 def norms(image: Array, depth_radius: int, bias: float, alpha: float) -> Array:
     require("radius-not-negative", depth_radius >= 0)
+    unspecified("beyond-int32", lambda: depth_radius >= 2**31 - 1)
     squares = window_sums(wide(image) ** 2, depth_radius)
     norm = bias + alpha * squares
     unspecified_elements(

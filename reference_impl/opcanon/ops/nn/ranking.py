@@ -44,6 +44,8 @@ SHARED_TEXT = {
     "targets": "A vector with the class of each example.",
     "precision": "A vector with the answer for each example.",
     "undecidable": "The answer is false where the target is out of range, or any score in the row is not finite.",
+    "beyond-int32": "TensorFlow's kernel may refuse a value near or beyond the limits of `int32`, or crash. "
+    "The reference has no such limit.",
 }
 
 
@@ -141,6 +143,7 @@ def InTopK(*, predictions: Tensor[Float32], targets: Tensor[T], k: int) -> Tenso
     Args:
         k: How many of the highest scores count. All that tie with the last of them count too.
     """
+    unspecified("beyond-int32", lambda: not -(2**31) <= k < 2**31)
     return in_top(predictions, targets, k)
 
 

@@ -10,11 +10,13 @@ from opcanon.spec import (
     Array,
     Bounded,
     DTypeVariable,
+    NumpyDType,
     PerOutput,
     Summed,
     T,
     Tensor,
     broadcastable,
+    finfo,
     float64,
     int64,
     narrow,
@@ -52,6 +54,11 @@ def softmax(logits: Array) -> Array:
     np.exp(powers, out=powers)
     powers /= powers.sum(-1, keepdims=True)
     return powers
+
+
+def rounds_to_zero(logarithms: Array, dtype: NumpyDType) -> Array:
+    """Where a kernel's sum of exponentials may round to 1, though the exact one is greater."""
+    return np.asarray((logarithms < 0) & (logarithms > -logarithms.shape[-1] * float(finfo(dtype).eps)))
 
 
 def log_softmax(logits: Array) -> Array:
@@ -160,12 +167,18 @@ def SoftmaxCrossEntropyWithLogits(*, features: Tensor[T], labels: Tensor[T]) -> 
 
     Args:
         labels: The probability of each class, with shape `[batch, classes]`.
+
+    Unspecified:
+        infinite-label: An infinite label makes the loss infinite, or NaN if its class's probability rounds to 1.
     """
     shape = broadcastable(features.shape, labels.shape)
     require("broadcasts-to-matrix", len(shape) == 2)
     scores, weights = np.broadcast_to(features, shape), wide(labels)
     # A score whose distance from the maximum overflows has the logarithm `-inf`.
     logarithms = np.where(np.isinf(narrow(shifted(scores), features.dtype)), -np.inf, log_softmax(scores))
+    unspecified_elements(
+        "infinite-label", lambda: (np.isinf(weights) & rounds_to_zero(logarithms, features.dtype)).any(-1)
+    )
     loss = (weights * -logarithms).sum(-1)
     return narrow(loss, features.dtype), narrow(softmax(scores) - weights, features.dtype)
 

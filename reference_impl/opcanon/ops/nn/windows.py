@@ -48,6 +48,8 @@ SHARED_TEXT = {
     "or crash. The reference gives zeros.",
     "gaps-between-windows": "With three spatial axes and `SAME` padding, if the windows leave two or more elements "
     "over at the end of an axis, TensorFlow shifts them when oneDNN is off. The reference does not shift them.",
+    "beyond-int32": "TensorFlow's kernel may refuse a value near or beyond the limits of `int32`, or crash. "
+    "The reference has no such limit.",
 }
 
 Slices = tuple[slice, ...]
@@ -78,6 +80,7 @@ def sliding_windows(
     """Windows of `shape` over spatial axes of `sizes`. `pads` counts only with `EXPLICIT` padding."""
     dilations = dilations or [1] * len(sizes)
     require("strides-positive", min(strides) >= 1)
+    unspecified("beyond-int32", lambda: max(*shape, *strides, *dilations) >= 2**31 - 1)
     before, counts = [], []
     for axis, (size, stride) in enumerate(zip(sizes, strides, strict=True)):
         extent = (shape[axis] - 1) * dilations[axis] + 1
