@@ -5,12 +5,14 @@ import subprocess
 import sys
 from dataclasses import replace
 
+import numpy as np
 import orjson
 import pytest
 
 from opcanon.spec import registry
 from opcanon_conformance.backends.reference import ReferenceBackend
 from opcanon_conformance.case_files import encode_case, read_case_file, suite_cases, suite_file, suite_json
+from opcanon_conformance.cases import flattened
 from opcanon_conformance.describe import describe_failure
 from opcanon_conformance.paths import data_folder
 from opcanon_conformance.recording import recorder
@@ -26,6 +28,8 @@ def test_an_ops_cases_are_complete_current_and_pass(name):
     assert coverage_gaps(op, cases) == []
     outcomes = [(case, run_case(backend, case)) for case in cases]
     assert [describe_failure(case, outcome) for case, outcome in outcomes if outcome.verdict != "pass"] == []
+    expected = flattened(output for case in cases for step in case.steps for output in step.outputs.values())
+    assert all(np.min(item.tolerance.absolute) >= 0 for item in expected)
     sampled = recorder.sampled_cases(op, cases)
     assert sampled.problems == []
     assert {case.id for case in sampled.cases} <= {case.id for case in cases}, "run make ops"

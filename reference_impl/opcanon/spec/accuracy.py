@@ -138,7 +138,8 @@ class Summed(Accuracy):
         def run(changed: Arguments) -> Array:
             return np.abs(wide(np.asarray(op.listed_outputs(op.body(**changed))[output])))
 
-        magnitudes = replaced(lambda x: np.where(np.isfinite(x), np.abs(wide(x)), 0).astype(float64))
+        # Integers become floats first, since the magnitude of the lowest one wraps.
+        magnitudes = replaced(lambda x: np.where(np.isfinite(x), np.abs(wide(x).astype(complex)), 0))
         magnitude = self.magnitude(**magnitudes) if self.magnitude else run(magnitudes)
         terms = self.terms(**arguments) if self.terms else run(replaced(lambda x: np.ones(x.shape)))
         magnitude = np.broadcast_to(magnitude, expected.shape)

@@ -176,6 +176,7 @@ def mixed_dtypes(op: Op, draw: Draw) -> Samples:
         yield edge(f"by-{right}", **mixed(left, right, int32))
         yield valid("by-bfloat16", **mixed(left, bfloat16, bfloat16))
         yield valid(f"by-{right}", **mixed(bfloat16, right, bfloat16))
+    yield valid("lowest-by-bfloat16", x=tensor([[-128, 97]], int8), y=tensor([[226], [3]], bfloat16), Tout=bfloat16)
     for left, right in itertools.product((int8, uint8), repeat=2):
         x, y = (np.full((4, 4), lowest(own) or highest(own), own) for own in (left, right))
         yield valid(f"limits-by-{right}", x=x, y=y, Tout=int32)
