@@ -77,7 +77,7 @@ def score_mutants(target: Target) -> list[Result]:
         Result(mutant.kind, mutant.place, fate, "" if fate == "caught" else mutant.change)
         for mutant, (fate, _) in zip(mutants, fates, strict=True)
     ]
-    listed = [i for i, result in enumerate(results) if result.fate == "survived" and result.name in claimed()]
+    listed = [i for i, (fate, _) in enumerate(fates) if fate == "survived" and mutants[i].name in claimed()]
     for i, objection in zip(listed, objections([mutants[i] for i in listed], target.ops), strict=True):
         results[i] = results[i]._replace(equivalent=objection is None, objection=objection)
     return results

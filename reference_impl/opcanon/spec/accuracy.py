@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from opcanon.spec.dtypes import COMPLEX, INEXACT, NAMES, Array, NumpyDType, finfo, float64
+from opcanon.spec.dtypes import COMPLEX, INEXACT, NAMES, Array, NumpyDType, finfo
 from opcanon.spec.precision import wide
 
 if TYPE_CHECKING:
