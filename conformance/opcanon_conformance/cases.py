@@ -1,6 +1,6 @@
 """Conformance cases in memory. `case_files` reads and writes them."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
@@ -65,6 +65,11 @@ class Case:
     def name(self) -> str:
         """What is tested: the id without op and dtype."""
         return self.id.partition("/")[2].rpartition("/")[0]
+
+
+def each(value: Any, change: Callable[[Any], Any]) -> Any:
+    """An input or output with its tensor changed, or every tensor of its list."""
+    return [change(item) for item in value] if isinstance(value, list) else change(value)
 
 
 def flattened(values: Iterable[Any]) -> list[Any]:

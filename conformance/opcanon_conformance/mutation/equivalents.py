@@ -9,7 +9,7 @@ from pathlib import Path
 
 from opcanon.spec.accuracy import Tolerance
 from opcanon.spec.registry import get_op
-from opcanon_conformance.cases import Case, Expected
+from opcanon_conformance.cases import Case, Expected, each
 from opcanon_conformance.mutation.mutants import Mutant
 from opcanon_conformance.mutation.trial import committed_cases, try_mutants
 from opcanon_conformance.paths import data_folder
@@ -39,8 +39,7 @@ def exacting_cases(name: str) -> list[Case]:
     cases += islice(fresh_cases(op, _SEED), FRESH_INPUTS)
     for step in (step for case in cases for step in case.steps):
         step.answers = ()
-        for output, expected in step.outputs.items():
-            step.outputs[output] = [_exact(x) for x in expected] if isinstance(expected, list) else _exact(expected)
+        step.outputs = {output: each(expected, _exact) for output, expected in step.outputs.items()}
     return cases
 
 

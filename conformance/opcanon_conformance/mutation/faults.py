@@ -16,7 +16,7 @@ from opcanon.spec.dtypes import Array, DTypes, NumpyDType
 from opcanon.spec.registry import get_op
 from opcanon_conformance.backends.base import Inputs, Refused, named_outputs
 from opcanon_conformance.backends.reference import ReferenceBackend
-from opcanon_conformance.cases import Case, flattened
+from opcanon_conformance.cases import Case, each, flattened
 from opcanon_conformance.comparison import Outputs
 from opcanon_conformance.mutation.targets import reached
 from opcanon_conformance.samples.variation import data_inputs
@@ -56,7 +56,7 @@ def _right(op: Op, arguments: Arguments) -> Outputs:
 
 
 def _each(value: Any, change: Change) -> Any:
-    return [np.asarray(change(item)) for item in value] if isinstance(value, list) else np.asarray(change(value))
+    return each(value, lambda item: np.asarray(change(item)))
 
 
 def _reading(change: Change) -> Fault:

@@ -15,7 +15,7 @@ from opcanon.spec.declaration import Op
 from opcanon.spec.dtypes import NAMES, Array, NumpyDType
 from opcanon.spec.registry import get_op
 from opcanon_conformance.backends.base import named_outputs
-from opcanon_conformance.cases import Case, Earlier, Expected, Input, Stacked, Step
+from opcanon_conformance.cases import Case, Earlier, Expected, Input, Stacked, Step, flattened
 from opcanon_conformance.comparison import Outputs
 from opcanon_conformance.runner import case_folder, resolve
 from opcanon_conformance.samples.sample import Call, Sample
@@ -100,7 +100,7 @@ def variable_dtypes(op: Op, step: Step) -> dict[str, list[NumpyDType]]:
     for slot in op.signature.inputs:
         value = step.inputs[slot.name]
         if slot.variable and not isinstance(value, Earlier | Stacked):
-            found[slot.variable] += [item.dtype for item in (value if isinstance(value, list) else [value])]
+            found[slot.variable] += [item.dtype for item in flattened([value])]
     return found
 
 

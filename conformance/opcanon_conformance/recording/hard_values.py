@@ -15,9 +15,9 @@ from opcanon_conformance.samples.draw import Draw
 
 def add_hard_values(pool: VariantPool) -> None:
     pool.draw.restart("hard-values")
-    if pool.data and dtypes.float32 in pool.op.dtypes:
-        _add_floats(pool)
     if pool.data and _computes(pool):
+        if dtypes.float32 in pool.op.dtypes:
+            _add_floats(pool)
         _add_integers(pool)
     _add_wrapping_indices(pool)
 
@@ -31,8 +31,6 @@ def _add_floats(pool: VariantPool) -> None:
     def add(label: str, names: list[str], change: variation.Change) -> None:
         pool.add_mapped(label, pool.next_bases(), dtypes.float32, names, change)
 
-    if not _computes(pool):
-        return
     first, others = pool.data[:1], pool.data[1:]
     for dtype in pool.op.dtypes & dtypes.DTypes(dtypes.float16, dtypes.float32):
         if pool.is_elementwise == (dtype == dtypes.float16) or dtypes.float16 not in pool.op.dtypes:

@@ -9,6 +9,7 @@ import numpy as np
 from opcanon.spec import dtypes
 from opcanon.spec.declaration import Op
 from opcanon.spec.dtypes import Array, NumpyDType
+from opcanon_conformance.cases import flattened
 from opcanon_conformance.samples.sample import Call, Sample
 
 
@@ -37,7 +38,7 @@ def retyped(op: Op, sample: Sample, variable: str, dtype: NumpyDType) -> Sample 
     for slot in op.signature.inputs:
         if slot.variable == variable:
             value = arguments[slot.name]
-            cast = [_lossless(item, dtype) for item in (value if isinstance(value, list) else [value])]
+            cast = [_lossless(item, dtype) for item in flattened([value])]
             if any(item is None for item in cast):
                 return None
             changes[slot.name] = cast if isinstance(value, list) else cast[0]

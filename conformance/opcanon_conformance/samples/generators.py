@@ -48,10 +48,10 @@ FURTHER_BROADCASTS: dict[str, tuple[tuple[int, ...], tuple[int, ...]]] = {
 }
 # No axis has size 1, which would hide a wrong stride.
 SOLID_SHAPES = {
-    "three-channels": (2, 2, 4, 3),
-    "four-channels": (2, 3, 2, 4),
-    "solid-rank-5": (2, 2, 3, 2, 2),
-    "solid-rank-6": (2,) * 6,
+    "three-channels": ((2, 2, 4, 3), dtypes.uint8),
+    "four-channels": ((2, 3, 2, 4), dtypes.float32),
+    "solid-rank-5": ((2, 2, 3, 2, 2), dtypes.float32),
+    "solid-rank-6": ((2,) * 6, dtypes.int8),
 }
 
 
@@ -83,9 +83,7 @@ def data_tensors(draw: Draw, among: DTypes, min_rank: int = 0, max_rank: int = 6
             yield Data(name, draw.tensor(draw.dtype(among), fitted(*shape)), True)
     for length, usual in zip(VECTOR_LENGTHS, (dtypes.int32, dtypes.float32), strict=True):
         yield Data(f"length-{length}", draw.tensor(draw.dtype(among, usual), fitted(length), -99, 99), False)
-    for (name, shape), usual in zip(
-        SOLID_SHAPES.items(), (dtypes.uint8, *[dtypes.float32] * 2, dtypes.int8), strict=True
-    ):
+    for name, (shape, usual) in SOLID_SHAPES.items():
         if min_rank <= len(shape) <= max_rank:
             yield Data(name, draw.tensor(draw.dtype(among, usual), shape, -99, 99), False)
     # Copies move narrow elements several at a time.

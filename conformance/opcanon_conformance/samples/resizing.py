@@ -1,6 +1,7 @@
 """Changing the sizes of a sample of one call, without knowing its op."""
 
 from collections.abc import Mapping
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,6 +10,7 @@ from opcanon.spec import dtypes
 from opcanon.spec.declaration import Op
 from opcanon.spec.dtypes import Array
 from opcanon.spec.precision import narrow
+from opcanon_conformance.cases import each
 from opcanon_conformance.samples.draw import Draw
 from opcanon_conformance.samples.sample import Sample
 from opcanon_conformance.samples.values import planted
@@ -54,12 +56,9 @@ def resized(op: Op, sample: Sample, label: str, sizes: Mapping[Place, int], draw
             numbers = planted(np.asarray(value), place.position, sizes[place])
             arguments[place.name] = numbers if isinstance(value, np.ndarray) else numbers.tolist()
         else:
-            is_list = isinstance(value, list)
-            arguments[place.name] = [stretched(x, place) for x in value] if is_list else stretched(value, place)
+            arguments[place.name] = each(value, partial(stretched, place=place))
     for name, axis in {place.name: place.position for place in sizes if place.is_axis and place.name in data}.items():
-        value = arguments[name]
-        is_list = isinstance(value, list)
-        arguments[name] = [_varied(x, axis, draw) for x in value] if is_list else _varied(value, axis, draw)
+        arguments[name] = each(arguments[name], partial(_varied, axis=axis, draw=draw))
     return changed(sample, label, {place.name: arguments[place.name] for place in sizes})
 
 

@@ -10,7 +10,7 @@ from opcanon.spec import dtypes
 from opcanon.spec.declaration import Op
 from opcanon.spec.dtypes import Array, NumpyDType
 from opcanon.spec.precision import narrow, wide
-from opcanon_conformance.cases import flattened
+from opcanon_conformance.cases import each, flattened
 from opcanon_conformance.samples.draw import Draw
 from opcanon_conformance.samples.generators import full_range
 from opcanon_conformance.samples.sample import Call, Sample
@@ -46,10 +46,7 @@ def mapped(sample: Sample, label: str, names: list[str], change: Change) -> Samp
     """`sample` with each tensor of the named inputs changed."""
     given = {name: sample.calls[0].arguments[name] for name in names}
     with np.errstate(all="ignore"):
-        changes = {
-            name: [np.asarray(change(item)) for item in value] if isinstance(value, list) else np.asarray(change(value))
-            for name, value in given.items()
-        }
+        changes = {name: each(value, lambda item: np.asarray(change(item))) for name, value in given.items()}
     return changed(sample, label, changes)
 
 

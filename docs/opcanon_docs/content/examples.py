@@ -11,7 +11,7 @@ import numpy as np
 from opcanon.spec.dtypes import NAMES, Array
 from opcanon.spec.export import Json
 from opcanon_conformance.case_files import decode_case, suite_json
-from opcanon_conformance.cases import Case, Earlier, Input, Stacked, Step
+from opcanon_conformance.cases import Case, Earlier, Input, Stacked, Step, flattened
 from opcanon_conformance.tensors import EmbeddedFile, list_values
 from opcanon_docs.bindings.layout import WIDTH, call
 
@@ -67,8 +67,7 @@ def call_arguments(step: Step, case: Case) -> list[str]:
 def _tensors(case: Json, *parts: str) -> Iterator[Json]:
     for step in case["steps"]:
         for part in parts:
-            for value in step.get(part, {}).values():
-                yield from (item for item in (value if isinstance(value, list) else [value]) if "shape" in item)
+            yield from (item for item in flattened(step.get(part, {}).values()) if "shape" in item)
 
 
 def _size(case: Json) -> int:

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from opcanon.ops.math.cast import is_subnormal
 from opcanon.spec import (
     Array,
     Exact,
@@ -12,7 +13,6 @@ from opcanon.spec import (
     Summed,
     Tensor,
     Ulps,
-    finfo,
     float32,
     float64,
     narrow,
@@ -213,10 +213,6 @@ def shifted_levels(min: Array, max: Array, num_bits: int, narrow_range: bool) ->
     unspecified("subnormal-step", lambda: is_subnormal(step) | is_subnormal(per_unit))
     zero_level = np.floor(wide(np.clip(first - min / step, first, last)) + 0.5).astype(float32)
     return Levels((first - zero_level) * step, (last - zero_level) * step, step, per_unit, (min == 0) & (max == 0))
-
-
-def is_subnormal(x: Array) -> Array:
-    return np.asarray((x != 0) & (np.abs(x) < finfo(x.dtype).smallest_normal))
 
 
 def above_lowest(inputs: Array, levels: Levels) -> Array:

@@ -5,7 +5,8 @@ from typing import Literal, TypeAlias
 import numpy as np
 
 from opcanon.ops.array import fake_quantization
-from opcanon.ops.array.fake_quantization import ACCURACY, is_subnormal
+from opcanon.ops.array.fake_quantization import ACCURACY
+from opcanon.ops.math.cast import is_subnormal
 from opcanon.spec import (
     Array,
     DTypes,

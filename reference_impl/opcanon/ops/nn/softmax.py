@@ -16,7 +16,6 @@ from opcanon.spec import (
     T,
     Tensor,
     broadcastable,
-    finfo,
     float64,
     int64,
     narrow,
@@ -25,6 +24,7 @@ from opcanon.spec import (
     unspecified_elements,
     wide,
 )
+from opcanon.spec.accuracy import epsilon
 
 
 class Tlabels(DTypeVariable): ...
@@ -58,7 +58,7 @@ def softmax(logits: Array) -> Array:
 
 def rounds_to_zero(logarithms: Array, dtype: NumpyDType) -> Array:
     """Where a kernel's sum of exponentials may round to 1, though the exact one is greater."""
-    return np.asarray((logarithms < 0) & (logarithms > -logarithms.shape[-1] * float(finfo(dtype).eps)))
+    return np.asarray((logarithms < 0) & (logarithms > -logarithms.shape[-1] * epsilon(dtype)))
 
 
 def log_softmax(logits: Array) -> Array:
